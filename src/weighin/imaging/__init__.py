@@ -1,0 +1,1 @@
+"""Image cubes to tables and back."""

@@ -1,0 +1,1 @@
+"""Folds, conditional replacement, groups, p-values and intervals."""

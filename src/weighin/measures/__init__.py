@@ -1,0 +1,1 @@
+"""Plain functions from a model and rows to scores."""

@@ -1,0 +1,1 @@
+"""Raw rows in, users' units out. All scaling lives here."""

@@ -1,0 +1,107 @@
+"""An encoding, some networks and the way back to the target's units."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from weighin.arrays import Floats
+from weighin.model.encoding import Encoding
+from weighin.model.scale import Scale
+from weighin.network.network import Network
+
+Label = str | int | float | bool
+
+# Hidden values held at once. Tiles of this size stay in the processor's cache.
+_TILE = 1 << 17
+
+
+@dataclass(frozen=True)
+class Target:
+    """What a model's outputs mean.
+
+    Numbers have one name and one scale for each output. Classes have one name, no scales, and one output
+    for each label in `classes`: its probability.
+    """
+
+    names: tuple[str, ...]
+    scales: tuple[Scale, ...] = ()
+    classes: tuple[Label, ...] = ()
+
+    @property
+    def outputs(self) -> tuple[Label, ...]:
+        return self.classes or self.names
+
+    def encode(self, observed: Floats) -> Floats:
+        """Network targets (rows x outputs) from rows x names, where a class is its label's position."""
+        if self.classes:
+            return np.equal(observed, np.arange(len(self.classes))).astype(float)
+        return np.stack([scale.forward(observed[..., at]) for at, scale in enumerate(self.scales)], axis=-1)
+
+    def decode(self, outputs: Floats) -> Floats:
+        """Users' units, or probabilities, from network outputs (... x outputs)."""
+        if self.classes:
+            return outputs
+        return np.stack([scale.inverse(outputs[..., at]) for at, scale in enumerate(self.scales)], axis=-1)
+
+
+class Predictor(Protocol):
+    """What a measure needs when it reads no weights."""
+
+    @property
+    def encoding(self) -> Encoding: ...
+
+    @property
+    def target(self) -> Target: ...
+
+    def predict(self, values: Floats) -> Floats:
+        """Rows x outputs, in the target's units or as class probabilities."""
+
+    def predict_changed(self, values: Floats, inputs: Sequence[int], replacements: Floats) -> Floats:
+        """Draws x rows x outputs, with some inputs set to `replacements` (draws x rows x those inputs)."""
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Predicts the mean of its networks' decoded outputs."""
+
+    encoding: Encoding
+    networks: tuple[Network, ...]
+    target: Target
+
+    def members(self) -> list["Model"]:
+        """Each network as a model of its own."""
+        return [Model(self.encoding, (network,), self.target) for network in self.networks]
+
+    def predict(self, values: Floats) -> Floats:
+        total = np.zeros((len(values), len(self.target.outputs)))
+        for rows in self._tiles(len(values), len(self.encoding.owners)):
+            columns = self.encoding.encode(values[rows])
+            for network in self.networks:
+                total[rows] += self.target.decode(network.predict(columns))
+        return total / len(self.networks)
+
+    def predict_changed(self, values: Floats, inputs: Sequence[int], replacements: Floats) -> Floats:
+        mean: Floats = self.predict_changed_each(values, inputs, replacements).mean(axis=0)
+        return mean
+
+    def predict_changed_each(self, values: Floats, inputs: Sequence[int], replacements: Floats) -> Floats:
+        """`predict_changed` for each network: networks x draws x rows x outputs."""
+        which = self.encoding.columns_of(inputs)
+        columns = self.encoding.encode(values)
+        draws = len(replacements)
+        changed = np.empty((len(self.networks), draws, len(values), len(self.target.outputs)))
+        widest = max(len(which), *(network.sizes[1] for network in self.networks))
+        for rows in self._tiles(len(values), draws * widest, least=8):
+            shifts = self.encoding.encode(replacements[:, rows], inputs) - columns[rows, which]
+            for at, network in enumerate(self.networks):
+                changed[at, :, rows] = self.target.decode(
+                    network.predict_shifted(columns[rows], which, shifts)
+                )
+        return changed
+
+    @staticmethod
+    def _tiles(rows: int, width: int, least: int = 1024) -> list[slice]:
+        step = max(least, _TILE // max(width, 1))
+        return [slice(start, start + step) for start in range(0, rows, step)]

@@ -1,0 +1,1 @@
+"""The immutable network, its derivatives and the compiled kernels."""

@@ -1,0 +1,1 @@
+"""The steps of an analysis and the recipes, giving plain frozen findings."""

@@ -1,0 +1,1 @@
+"""One summary, drawn as terminal text, a page, figures and a workbook."""

@@ -1,0 +1,1 @@
+"""Starts and trainers. Any start combines with any trainer."""
