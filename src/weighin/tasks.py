@@ -50,7 +50,7 @@ def _thread_pools() -> Any:
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """Hold BLAS to one thread: the matrices are small, and sums then round the same way on any machine size."""
+    """Hold BLAS to one thread: the matrices are small, and sums then round alike for any jobs."""
     with _thread_pools().limit(limits=1, user_api="blas"):
         yield
 

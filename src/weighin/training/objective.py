@@ -110,7 +110,7 @@ class Point:
         return self.wiring.pack(pulls @ self.batch.columns.T, self.errors @ self.hidden.T)
 
     def jacobian(self, directions: Floats, rows: Ints | None = None) -> Floats:
-        """The derivative (parameters x rows) of `directions . output sums`; `directions` is outputs x rows."""
+        """The derivative (parameters x rows) of the output sums along `directions` (outputs x rows)."""
         columns, hidden, wiring = self.batch.columns, self.hidden, self.wiring
         if rows is not None:
             columns, hidden = columns.take(rows, axis=1), hidden.take(rows, axis=1)
