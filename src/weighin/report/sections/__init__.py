@@ -1,0 +1,1 @@
+"""Sections of a summary, one topic a file."""
