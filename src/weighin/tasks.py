@@ -1,15 +1,20 @@
 """Run independent pieces of work on threads, or on whichever joblib backend is active."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cache
+from contextlib import AbstractContextManager, closing, contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from numbers import Integral
 from typing import Any, TypeVar
 
 import joblib
 import numpy as np
 import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the controller below sees it)
 from threadpoolctl import ThreadpoolController
+
+from weighin import cluster
+from weighin.errors import InputError
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -20,10 +25,15 @@ Progress = Callable[[str, int, int], None]
 
 @dataclass(frozen=True)
 class Runner:
-    """Where tasks run and who hears of their progress. `jobs=None` uses every core."""
+    """Where tasks run and who hears of their progress. `jobs=None` or -1 uses every core."""
 
     jobs: int | None = None
     progress: Progress | None = None
+    _sent: dict[object, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and (not isinstance(self.jobs, Integral) or self.jobs == 0):
+            raise InputError(f"jobs must be a number of threads, or -1 for every core; got {self.jobs!r}.")
 
     def map(
         self, stage: str, function: Callable[..., Outcome], items: Sequence[Item], *shared: Any
@@ -33,28 +43,67 @@ class Runner:
         A cluster receives `shared` once, so big arrays belong there. `function` must be importable and
         take its randomness from its item: the outcome then does not depend on where it runs.
         """
+        tasks = [partial(_run, function, item) for item in items]
         outcomes: list[Outcome] = []
-        with one_blas_thread():
-            parallel = joblib.Parallel(n_jobs=self.jobs or -1, prefer="threads", return_as="generator")
-            for outcome in parallel(joblib.delayed(function)(item, *shared) for item in items):
+        self._tell(stage, 0, len(tasks))
+        with one_blas_thread(), closing(self._start(tasks, shared)) as running:
+            for outcome in running:
                 outcomes.append(outcome)
-                if self.progress:
-                    self.progress(stage, len(outcomes), len(items))
+                self._tell(stage, len(outcomes), len(tasks))
         return outcomes
 
+    def _start(self, tasks: Sequence[Callable[..., Any]], shared: Sequence[Any]) -> Any:
+        backend, _ = joblib.parallel.get_active_backend()
+        if hasattr(backend, "client"):
+            return cluster.run_tasks(backend, tasks, shared, self._sent)
+        jobs = 1 if len(tasks) < 2 else self.jobs or -1
+        parallel = joblib.Parallel(n_jobs=jobs, prefer="threads", return_as="generator")
+        return parallel(joblib.delayed(task)(*shared) for task in tasks)
 
-@cache
-def _thread_pools() -> Any:
-    return ThreadpoolController()
+    def _tell(self, stage: str, done: int, total: int) -> None:
+        if self.progress and total:
+            self.progress(stage, done, total)
 
 
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
+def _run(function: Callable[..., Outcome], item: object, *shared: Any) -> Outcome:
+    with one_blas_thread():  # again here, for a worker in another process
+        return function(item, *shared)
+
+
+class _BlasLimit:
+    """The limit is one setting for the whole process, so the first holder sets it and the last lifts it."""
+
+    def __init__(self) -> None:
+        self._controller = ThreadpoolController()
+        self._lock = threading.Lock()
+        self._holders = 0
+        self._limit: Any = None
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        with self._lock:
+            if not self._holders:
+                self._limit = self._controller.limit(limits=1, user_api="blas")
+            self._holders += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._holders -= 1
+                if not self._holders:
+                    self._limit.restore_original_limits()
+
+
+_BLAS_LIMIT = _BlasLimit()
+
+
+def one_blas_thread() -> AbstractContextManager[None]:
     """Hold BLAS to one thread: the matrices are small, and sums then round alike for any jobs."""
-    with _thread_pools().limit(limits=1, user_api="blas"):
-        yield
+    return _BLAS_LIMIT.held()
 
 
 def generator(seed: int, *path: int) -> np.random.Generator:
     """The random generator for one task, named by a path of numbers under the run's seed."""
+    if not isinstance(seed, Integral) or seed < 0:
+        raise InputError(f"The seed must be a whole number, 0 or more; got {seed!r}.")
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=path))
