@@ -60,9 +60,9 @@ def _plant(rng: np.random.Generator, rows: int = 600) -> Example:
         frame,
         "Yield (%)",
         None,
-        "600 simulated reactor batches. Residence time raises the yield and feed impurity lowers it; it peaks "
-        "at 181 °C; catalyst dose and stirrer speed act only together; the supplier shifts it. Pressure, "
-        "cooling water and humidity do nothing.",
+        "600 simulated reactor batches. Residence time raises the yield and feed impurity lowers it; it "
+        "peaks at 181 °C; catalyst dose and stirrer speed act only together; the supplier shifts it. "
+        "Pressure, cooling water and humidity do nothing.",
     )
 
 
