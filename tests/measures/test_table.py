@@ -76,6 +76,7 @@ def test_known_values_on_a_line(plain):
     }
     for name, expected in exact.items():
         np.testing.assert_allclose(measure(name, model, values)[:, 0], expected)
+    np.testing.assert_allclose(measure("miv", model, values, step=0.3)[:, 0], 3 * exact["miv"])
     sampled = {
         "permutation": 2 * (slopes * sd) ** 2,
         "mean_substitution": (slopes * sd) ** 2,

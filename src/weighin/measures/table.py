@@ -28,6 +28,7 @@ class Measure:
     needs_values: bool = True
     needs_observed: bool = False
     one_hidden_layer: bool = False
+    stepped: bool = False
 
 
 def _of_weights(formula: Callable[[Network], Floats], signed: bool, one_hidden_layer: bool) -> Measure:
@@ -41,7 +42,7 @@ def _of_weights(formula: Callable[[Network], Floats], signed: bool, one_hidden_l
 
 
 def _probing(function: Callable[[Probe], Floats]) -> Callable[..., Floats]:
-    return lambda model, values, *_: function(Probe(model, values))
+    return lambda model, values, *_, **settings: function(Probe(model, values), **settings)
 
 
 def _of_loss(function: Callable[[Probe, Floats, int], Floats], rough: bool) -> Callable[..., Floats]:
@@ -72,9 +73,9 @@ MEASURES: dict[str, Measure] = {
     "gradient_mean": Measure("derivatives", _probing(slopes.gradient_mean), signed=True),
     "gradient_sd": Measure("derivatives", _probing(slopes.gradient_sd)),
     "gradient_rms": Measure("derivatives", _probing(slopes.gradient_rms)),
-    "miv": Measure("perturbation", _probing(perturbation.miv), signed=True),
-    "miv_sd": Measure("perturbation", _probing(perturbation.miv_sd), signed=True),
-    "perturbation": Measure("perturbation", _probing(perturbation.perturbation)),
+    "miv": Measure("perturbation", _probing(perturbation.miv), signed=True, stepped=True),
+    "miv_sd": Measure("perturbation", _probing(perturbation.miv_sd), signed=True, stepped=True),
+    "perturbation": Measure("perturbation", _probing(perturbation.perturbation), stepped=True),
     "noise": Measure("perturbation", _of_loss(losses.noise, rough=True), needs_observed=True),
     "lek": Measure("perturbation", lambda model, values, *_: curves.lek(model, values)),
     "mean_substitution": Measure("perturbation", _of_loss(losses.mean_substitution, rough=False)),
@@ -86,19 +87,27 @@ MEASURES: dict[str, Measure] = {
 
 
 def measure(
-    name: str, model: Predictor, values: Floats | None = None, observed: Floats | None = None, seed: int = 0
+    name: str,
+    model: Predictor,
+    values: Floats | None = None,
+    observed: Floats | None = None,
+    seed: int = 0,
+    *,
+    step: float | None = None,
 ) -> Floats:
     """Inputs x outputs. `observed` is rows x target names, with a class as its position.
 
     Several networks give their mean for a weight measure, and are otherwise measured as the one model that
     they make up. Without `observed`, errors are taken against the model's own predictions. One column of
     `observed` for a model with several is compared with each, for a caller that wants only that output.
+    `step` replaces the 0.1 of `miv` and `miv_sd`, or the 0.2 of `perturbation`.
     """
     chosen = _named(name)
     if reason := _obstacle(chosen, model, values is not None, observed is not None):
         raise InputError(f"{name} {reason}")
+    settings = {"step": step} if chosen.stepped and step is not None else {}
     with one_blas_thread():
-        scores = chosen.compute(model, values, observed, seed)
+        scores = chosen.compute(model, values, observed, seed, **settings)
     if chosen.signed:
         scores[[bool(one.levels) for one in model.encoding.inputs]] = np.nan
     return scores
