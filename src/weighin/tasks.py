@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from numbers import Integral
 from typing import Any, TypeVar
 
 import joblib
@@ -32,7 +31,7 @@ class Runner:
     _sent: dict[object, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        if self.jobs is not None and (not isinstance(self.jobs, Integral) or self.jobs == 0):
+        if self.jobs is not None and (not isinstance(self.jobs, int | np.integer) or self.jobs == 0):
             raise InputError(f"jobs must be a number of threads, or -1 for every core; got {self.jobs!r}.")
 
     def map(
@@ -104,6 +103,10 @@ def one_blas_thread() -> AbstractContextManager[None]:
 
 def generator(seed: int, *path: int) -> np.random.Generator:
     """The random generator for one task, named by a path of numbers under the run's seed."""
-    if not isinstance(seed, Integral) or seed < 0:
-        raise InputError(f"The seed must be a whole number, 0 or more; got {seed!r}.")
+    check_seed(seed)
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=path))
+
+
+def check_seed(seed: object) -> None:
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise InputError(f"The seed must be a whole number, 0 or more; got {seed!r}.")

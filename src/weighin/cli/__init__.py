@@ -1,1 +1,5 @@
-"""The command line: parses options and calls the API."""
+"""Parses options and calls `api/`."""
+
+from weighin.cli.app import main
+
+__all__ = ["main"]

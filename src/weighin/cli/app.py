@@ -1,0 +1,68 @@
+"""The `weighin` command, and how it ends."""
+
+import io
+import sys
+from collections.abc import Callable
+from typing import Annotated, NoReturn
+
+import typer
+
+import weighin
+from weighin.cli.analyze import analyze
+from weighin.cli.demo import demo
+from weighin.cli.inspect import inspect
+from weighin.cli.running import leave_interrupted
+from weighin.cli.saved import predict, report
+from weighin.errors import InputError
+
+COMMANDS: tuple[Callable[..., None], ...] = (demo, analyze, inspect, predict, report)
+
+
+def main() -> None:
+    """Exit with 0 on success, 2 for a fault in the user's input, and 130 after Ctrl-C."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a legacy console cannot show every name
+    try:
+        application()(prog_name="weighin")
+    except InputError as error:
+        _refuse(str(error))
+    except OSError as error:
+        _refuse(": ".join(str(part) for part in (error.filename, error.strerror or error) if part))
+    except MemoryError:
+        _refuse("There is not enough memory for this. Try fewer rows or columns, or --jobs 1.")
+    except KeyboardInterrupt:
+        leave_interrupted()
+
+
+def application() -> typer.Typer:
+    app = typer.Typer(
+        help=weighin.__doc__,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_before_any_command)
+    for command in COMMANDS:
+        app.command()(command)
+    return app
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"weighin {weighin.__version__}")
+        raise typer.Exit
+
+
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
+
+
+def _refuse(message: str) -> NoReturn:
+    print(f"Error: {message}", file=sys.stderr)
+    sys.exit(2)
