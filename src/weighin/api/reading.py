@@ -7,9 +7,8 @@ import pandas as pd
 
 from weighin.errors import InputError
 from weighin.tables.load import load_table, table_from_arrays
-from weighin.tables.names import find_columns
 from weighin.tables.records import Reading, ReadOptions, Table
-from weighin.tables.roles import assign_roles
+from weighin.tables.roles import assign_roles, columns_named
 
 Columns = str | int | Sequence[str | int]
 """One column or several, each a name, a position from 1, or a range such as "8-16"."""
@@ -23,6 +22,7 @@ class ReadKeywords(TypedDict, total=False):
     range: str | None
     transpose: bool | None
     encoding: str | None
+    decimal: str | None
     categorical: Columns | None
     numeric: Columns | None
     variables: str | Sequence[str] | None
@@ -31,14 +31,14 @@ class ReadKeywords(TypedDict, total=False):
 def read_table(path: Any, **reading: Unpack[ReadKeywords]) -> pd.DataFrame:
     """A file's table, as the commands read it.
 
-    `sheet`, `header_row`, `range`, `transpose`, `encoding`, `categorical`, `numeric` and `variables` override
-    what is found from the file.
+    `sheet`, `header_row`, `range`, `transpose`, `encoding`, `decimal`, `categorical`, `numeric` and
+    `variables` override what is found from the file.
     """
     return load_table(path, read_options(reading)).frame
 
 
 def inspect_table(
-    source: Any, target: Columns | None, drop: Columns | None, reading: ReadKeywords
+    source: Any, target: Columns | None, drop: Columns | None, **reading: Unpack[ReadKeywords]
 ) -> tuple[Reading, tuple[tuple[str, str], ...]]:
     """How a table is read, and which columns an analysis would set aside and why."""
     table = load_table(source, read_options(reading))
@@ -47,7 +47,7 @@ def inspect_table(
         return dataset.reading, dataset.set_aside
     columns = table.reading.columns
     set_aside = {one.name: str(one.kind) for one in columns if one.kind not in ("number", "category")}
-    dropped = find_columns([one.name for one in columns], several(drop))
+    dropped = columns_named(table, several(drop))
     return table.reading, tuple((set_aside | dict.fromkeys(dropped, "dropped")).items())
 
 

@@ -46,12 +46,12 @@ class Result(Outcome[AnalysisRun]):
 
     @property
     def table(self) -> pd.DataFrame:
-        """Each input's verdict, effect, interval, share, direction, p-value and group; largest share first."""
+        """Each input's verdict, effect, interval, share, direction, p-value and group, by share."""
         return views.verdict_table(self.inputs, self._verdicts)
 
     @property
     def score(self) -> float:
-        """Held-out R², or accuracy for classes; the mean over several targets; NaN without observed targets."""
+        """Held-out R², or accuracy for classes. Several targets give their mean, and none gives NaN."""
         if isinstance(self.record.subject, Model):
             return float("nan")
         return float(np.mean([target.score for target in self.findings.targets]))

@@ -1,9 +1,12 @@
 """`weighin analyze`."""
 
+from typing import Any
+
 import weighin
 from weighin.cli import options, running
 
 
+@options.reads_a_table
 def analyze(
     file: options.File,
     targets: options.Targets = None,
@@ -23,14 +26,7 @@ def analyze(
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
-    sheet: options.Sheet = None,
-    header_row: options.HeaderRow = None,
-    cell_range: options.Range = None,
-    transpose: options.Transpose = None,
-    encoding: options.Encoding = None,
-    categorical: options.Categorical = None,
-    numeric: options.Numeric = None,
-    variables: options.Variables = None,
+    **reading: Any,
 ) -> None:
     """Find which inputs matter for a target, and write a report."""
     running.run(
@@ -49,9 +45,7 @@ def analyze(
             jobs=jobs,
             progress=progress,
             tolerance=options.tolerances(tolerance),
-            **options.reading(
-                sheet, header_row, cell_range, transpose, encoding, categorical, numeric, variables
-            ),
+            **reading,
         ),
         running.run_folder(output, file),
         lang=lang,

@@ -1,15 +1,14 @@
 """Options that several commands share. Nothing heavy is imported here, so that `--help` is quick."""
 
+import inspect
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from weighin.errors import InputError
-
-if TYPE_CHECKING:
-    from weighin.api.reading import ReadKeywords
 
 
 class Language(StrEnum):
@@ -81,29 +80,32 @@ Order = Annotated[
     _option(_COLUMNS, "--order", help="Hold out shuffled rows or blocks of rows. Default: from the data."),
 ]
 
-Sheet = Annotated[
-    str | None, _option(_READING, "--sheet", metavar="NAME", help="A sheet's name or position.")
-]
-HeaderRow = Annotated[
-    int | None, _option(_READING, "--header-row", metavar="N", help="The row of the names; 0 for none.")
-]
-Range = Annotated[str | None, _option(_READING, "--range", metavar="A1:F99", help="Read only these cells.")]
-Transpose = Annotated[
-    bool | None, _option(_READING, "--transpose/--no-transpose", help="Whether variables are in rows.")
-]
-Encoding = Annotated[
-    str | None, _option(_READING, "--encoding", metavar="NAME", help="Of a text file, such as gbk.")
-]
-Categorical = Annotated[
-    list[str] | None, _option(_READING, "--categorical", metavar="COLUMN", help="Read as categories.")
-]
-Numeric = Annotated[
-    list[str] | None, _option(_READING, "--numeric", metavar="COLUMN", help="Read as numbers.")
-]
-Variables = Annotated[
-    list[str] | None,
-    _option(_READING, "--variable", metavar="NAME", help="A variable of a .mat or .npz. Can be repeated."),
-]
+_READ_OPTIONS: dict[str, Any] = {
+    "sheet": Annotated[
+        str | None, _option(_READING, "--sheet", metavar="NAME", help="Its name or position.")
+    ],
+    "header_row": Annotated[
+        int | None, _option(_READING, "--header-row", metavar="N", help="The row of the names; 0 for none.")
+    ],
+    "range": Annotated[str | None, _option(_READING, "--range", metavar="A1:F99", help="Only these cells.")],
+    "transpose": Annotated[
+        bool | None, _option(_READING, "--transpose/--no-transpose", help="Whether variables are in rows.")
+    ],
+    "encoding": Annotated[str | None, _option(_READING, "--encoding", metavar="NAME", help="Such as gbk.")],
+    "decimal": Annotated[
+        str | None, _option(_READING, "--decimal", metavar="MARK", help="A point or comma.")
+    ],
+    "categorical": Annotated[
+        list[str] | None, _option(_READING, "--categorical", metavar="COLUMN", help="Read as categories.")
+    ],
+    "numeric": Annotated[
+        list[str] | None, _option(_READING, "--numeric", metavar="COLUMN", help="Read as numbers.")
+    ],
+    "variables": Annotated[
+        list[str] | None,
+        _option(_READING, "--variable", metavar="NAME", help="Of a .mat or .npz. Can be repeated."),
+    ],
+}
 
 Recipe = Annotated[
     str | None,
@@ -145,26 +147,17 @@ Tolerance = Annotated[
 Json = Annotated[bool, _option(_OUTPUT, "--json", help="Print the result as JSON.")]
 
 
-def reading(
-    sheet: str | None,
-    header_row: int | None,
-    cell_range: str | None,
-    transpose: bool | None,
-    encoding: str | None,
-    categorical: list[str] | None,
-    numeric: list[str] | None,
-    variables: list[str] | None,
-) -> "ReadKeywords":
-    return {
-        "sheet": sheet,
-        "header_row": header_row,
-        "range": cell_range,
-        "transpose": transpose,
-        "encoding": encoding,
-        "categorical": categorical,
-        "numeric": numeric,
-        "variables": variables,
-    }
+def reads_a_table(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options for reading a file. It receives them as `**reading`."""
+    signature = inspect.signature(command)
+    own = [one for one in signature.parameters.values() if one.kind is not one.VAR_KEYWORD]
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+        for name, annotation in _READ_OPTIONS.items()
+    ]
+    command.__dict__["__signature__"] = signature.replace(parameters=own + added)
+    command.__annotations__.update(_READ_OPTIONS)
+    return command
 
 
 def tolerances(texts: list[str] | None) -> float | dict[str, float] | None:

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -31,20 +31,14 @@ _Copy = Annotated[
 ]
 
 
+@options.reads_a_table
 def predict(
     run: options.Run,
     file: options.File,
     output: _Destination = None,
     lang: options.Lang = None,
     as_json: options.Json = False,
-    sheet: options.Sheet = None,
-    header_row: options.HeaderRow = None,
-    cell_range: options.Range = None,
-    transpose: options.Transpose = None,
-    encoding: options.Encoding = None,
-    categorical: options.Categorical = None,
-    numeric: options.Numeric = None,
-    variables: options.Variables = None,
+    **reading: Any,
 ) -> None:
     """Predict new rows with a saved run's model."""
     from weighin.api.prediction import MARKS
@@ -53,9 +47,6 @@ def predict(
     from weighin.report.words import Words
 
     outcome = weighin.load(run)
-    reading = options.reading(
-        sheet, header_row, cell_range, transpose, encoding, categorical, numeric, variables
-    )
     frame = outcome.predict_file(file, output, **reading)
     if as_json:
         running.print_json(records(frame))
