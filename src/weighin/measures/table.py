@@ -141,7 +141,8 @@ def _named(name: str) -> Measure:
 
 def _obstacle(chosen: Measure, model: Predictor, values: bool, observed: bool) -> str:
     if chosen.family == "weights" and not isinstance(model, Model):
-        return "reads a network's weights, and this model only predicts."
+        reason = getattr(model, "no_weights", "")
+        return f"reads a network's weights, and this model only predicts. {reason}".rstrip()
     if chosen.needs_values and not values:
         return "needs rows of data: pass X, or --data FILE."
     if chosen.needs_observed and not observed:

@@ -1,0 +1,80 @@
+"""Which of the user's columns another tool's model takes, and whether they look like its own."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from weighin.arrays import Floats
+from weighin.errors import InputError
+from weighin.interchange.chain import Imported
+from weighin.model.encoding import Encoding, Input
+from weighin.tables.names import listed
+from weighin.tables.records import Table
+
+_NEVER_INPUTS = ("id", "date", "empty")
+
+
+def columns_by_position(table: Table, free: Sequence[str], count: int) -> list[str]:
+    """The `free` columns, less any row numbers and dates if that is what it takes to have `count`."""
+    kinds = {column.name: column.kind for column in table.reading.columns}
+    for names in (list(free), [name for name in free if kinds[name] not in _NEVER_INPUTS]):
+        if len(names) == count:
+            return names
+    if len(free) < count:
+        advice = "The columns must be those it was trained on, in the same order."
+    else:
+        advice = "Name its targets with -t, and any other extra columns with --drop."
+    if len(table.frame) == count:
+        advice = "If the variables are in rows, transpose the data or use --transpose."
+    raise InputError(
+        f"The model takes {count} inputs, and the data have {len(free)}: {listed(free)}. {advice}"
+    )
+
+
+def network_encoding(imported: Imported, names: Sequence[str], values: Floats | None = None) -> Encoding:
+    """A missing cell is filled with its column's median, or without rows with the middle of its scale."""
+    fills = [scale.centre for scale in imported.input_scales]
+    if values is not None:
+        if empty := [name for name, cells in zip(names, values.T, strict=True) if np.isnan(cells).all()]:
+            raise InputError(f"The model needs values in {listed(empty)}, and there are none.")
+        fills = np.nanmedian(values, axis=0).tolist()
+    return Encoding(tuple(map(Input, names, imported.input_scales, fills)))
+
+
+def check_ranges(imported: Imported, names: Sequence[str], values: Floats) -> None:
+    """Refuse rows that are plainly not what the network was trained on.
+
+    Fed with unscaled or misordered columns, a network still answers, and every measure of it is nonsense.
+    """
+    if imported.ranges is None:
+        return
+    varying = imported.ranges[:, 1] > imported.ranges[:, 0]
+    ranges, rows = imported.ranges[varying], values[:, varying]
+    if not len(ranges):
+        return
+    ends = np.column_stack([np.nanmin(values, axis=0), np.nanmax(values, axis=0)])
+    way_out = "If the data are right as they are, pass --scaling none none."
+    for name, scales in imported.rescalings:
+        if len(scales) == len(ends):
+            rescaled = np.array([scale.forward(pair) for scale, pair in zip(scales, ends, strict=True)])
+            if _misfit(rescaled[varying], ranges) < _misfit(ends[varying], ranges) / 2:
+                others = [other for other, _ in imported.rescalings if other != name]
+                raise InputError(
+                    f"The network was trained on inputs scaled by {name}, and these are not. Pass --scaling "
+                    f"{name} {others[0] if len(others) == 1 else 'OUT'}, where the second is the targets' "
+                    f"scaling. {way_out}"
+                )
+    middles = np.nanmedian(rows, axis=0)
+    far = np.abs(middles - ranges.mean(axis=1)) > 1.5 * np.ptp(ranges, axis=1)
+    if far.sum() >= min(2, len(far)):
+        first, strays = far.argmax(), np.array(names)[varying][far].tolist()
+        raise InputError(
+            f"{listed(strays)} lie far outside what the network was trained on: '{strays[0]}' is near "
+            f"{middles[first]:.4g}, against {ranges[first, 0]:.4g} to {ranges[first, 1]:.4g}. Check the "
+            f"order of the columns, and whether the script scaled them first. {way_out}"
+        )
+
+
+def _misfit(ends: Floats, ranges: Floats) -> float:
+    """From 0, when each column spans just the range trained on, to 1."""
+    return float(np.minimum(np.abs(ends - ranges).sum(axis=1) / np.ptp(ranges, axis=1), 1).mean())
