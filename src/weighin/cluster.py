@@ -65,10 +65,10 @@ def run_tasks(
 
 def _send(client: Any, value: object, sent: dict[object, Any]) -> Any:
     """A future of `value`. It travels as a task, so the scheduler can make it again if a worker dies."""
-    import cloudpickle
     import dask
+    from distributed.protocol.pickle import dumps
 
-    payload = cloudpickle.dumps(value)
+    payload = dumps(value)
     identity = (client.id, hashlib.sha256(payload).digest())
     future = sent.pop(identity, None)
     if future is None:

@@ -40,10 +40,15 @@ class Style:
     def __post_init__(self) -> None:
         Words(self.lang)
         files.check_format(self.figures)
-        amounts = self.tolerance.values() if isinstance(self.tolerance, Mapping) else [self.tolerance]
-        for amount in amounts:
-            if self.tolerance is not None and not (isinstance(amount, Real) and 0 < amount < math.inf):
-                raise InputError(f"A tolerance is a positive number in the target's units; got {amount!r}.")
+        if self.tolerance is None:
+            return
+        amounts = self.tolerance if isinstance(self.tolerance, Mapping) else {"": self.tolerance}
+        for name, amount in amounts.items():
+            if not (isinstance(name, str) and isinstance(amount, Real) and 0 < float(amount) < math.inf):
+                raise InputError(
+                    "A tolerance is a positive number in the target's units, or one for each target by "
+                    f"name; got {self.tolerance!r}."
+                )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -156,8 +156,7 @@ class Result(Outcome[AnalysisRun]):
         """Write the model that `predict` uses as .onnx, or as a .mat of plain matrices."""
         from weighin.api.export import export_models
 
-        export_models(list(dict.fromkeys(model for _, model in self._fitted().targets)), path)
-        return Path(path)
+        return export_models([model for _, model in self._fitted().targets], path)
 
     def __getitem__(self, key: Label) -> "Result":
         """The same view for one target, by name, or for one class, by label."""

@@ -10,12 +10,13 @@ import typer
 import weighin
 from weighin.cli.analyze import analyze
 from weighin.cli.demo import demo
+from weighin.cli.explain import explain
 from weighin.cli.inspect import inspect
 from weighin.cli.running import leave_interrupted
 from weighin.cli.saved import predict, report
 from weighin.errors import InputError
 
-COMMANDS: tuple[Callable[..., None], ...] = (demo, analyze, inspect, predict, report)
+COMMANDS: tuple[Callable[..., None], ...] = (demo, analyze, inspect, explain, predict, report)
 
 
 def main() -> None:

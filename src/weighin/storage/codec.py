@@ -51,7 +51,9 @@ class _Encoder:
             value = value.item()
         if isinstance(value, float) and not math.isfinite(value):
             return {"$float": str(value)}
-        if value is None or isinstance(value, str | int | float):
+        if isinstance(value, str):
+            return str(value)  # plain text, also for a member of a StrEnum
+        if value is None or isinstance(value, int | float):
             return value
         if isinstance(value, tuple | list):
             return [self.encode(item, f"{place}.{at}") for at, item in enumerate(value)]

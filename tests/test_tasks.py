@@ -1,0 +1,55 @@
+import time
+
+import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from weighin.errors import InputError
+from weighin.tasks import Runner, generator
+
+
+def blas_threads(_=None):
+    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+
+def test_outcomes_keep_the_order_of_the_items():
+    def slow_first(item, offset):
+        time.sleep(0.03 * (item == 0))
+        return item + offset
+
+    heard = []
+    runner = Runner(2, lambda *progress: heard.append(progress))
+    assert runner.map("adding", slow_first, [0, 1, 2], 10) == [10, 11, 12]
+    assert heard == [("adding", done, 3) for done in range(4)]
+
+
+def test_blas_has_one_thread_inside_and_gets_its_own_back():
+    with threadpool_limits(2, "blas"):
+        before = blas_threads()
+        assert Runner(2).map("", blas_threads, range(4)) == [{1}] * 4
+        assert blas_threads() == before
+
+
+@pytest.mark.filterwarnings("ignore:.*been cancelled")
+def test_an_interrupt_abandons_the_tasks_that_have_not_started():
+    started = []
+
+    def work(item):
+        started.append(item)
+        time.sleep(0.01)
+
+    def interrupt(stage, done, total):
+        if done:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        Runner(2, interrupt).map("", work, range(1000))
+    time.sleep(0.05)
+    count = len(started)
+    time.sleep(0.05)
+    assert len(started) == count < 1000
+
+
+@pytest.mark.parametrize("call", [lambda: Runner(0), lambda: Runner(1.5), lambda: generator(-1)])
+def test_bad_jobs_and_seeds_are_refused(call):
+    with pytest.raises(InputError):
+        call()
