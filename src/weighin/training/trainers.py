@@ -17,11 +17,15 @@ Trainer = Callable[[Problem, Floats, Training], Floats]
 
 
 class Watch:
-    """Keeps the best parameters seen: on the validation rows if there are any, else on the training rows."""
+    """Keeps the best parameters seen: on the validation rows if there are any, else on the training rows.
+
+    A *failure* is an epoch that beats the best training error and not the best validation error. Epochs in
+    which momentum merely overshoots do not count, or gradient descent would stop at its first swing.
+    """
 
     def __init__(self, problem: Problem, start: Point, training: Training) -> None:
         self._validation = problem.validation if training.patience else None
-        self._training, self._failures = training, 0
+        self._training, self._failures, self._trained_to = training, 0, start.loss
         self.best, self._lowest = start.parameters, self._loss(start)
 
     def done(self, point: Point) -> bool:
@@ -29,8 +33,9 @@ class Watch:
         loss = self._loss(point)
         if loss < self._lowest:
             self.best, self._lowest, self._failures = point.parameters, loss, 0
-        elif loss > self._lowest and self._validation is not None:
+        elif loss > self._lowest and point.loss < self._trained_to:
             self._failures += 1
+        self._trained_to = min(self._trained_to, point.loss)
         return 0 < self._training.patience <= self._failures or mean_error(point) <= self._training.goal
 
     def _loss(self, point: Point) -> float:

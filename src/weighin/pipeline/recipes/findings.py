@@ -39,7 +39,9 @@ class Accuracy:
 
     @property
     def score(self) -> float:
-        return float(self.scores.mean())
+        """The mean over the repeats that have a score: R² has none if the test rows' targets are equal."""
+        known = self.scores[~np.isnan(self.scores)]
+        return float(known.mean()) if len(known) else np.nan
 
 
 @dataclass(frozen=True, eq=False)

@@ -68,6 +68,7 @@ def fit(
     levels = [bool(rows.encoding.inputs[owner].levels) for owner in rows.encoding.owners[which]]
     centres[levels], spreads[levels] = 0, 1
     middle, reach = _centres_and_spreads(targets[split.seen], "none" if classes else recipe.target_scaling)
+    reach /= 1 if classes else recipe.target_stretch
 
     def batch(some: Ints) -> Batch:
         return Batch.of((columns[some] - centres) / spreads, (targets[some] - middle) / reach, classes)

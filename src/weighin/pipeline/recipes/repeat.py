@@ -7,7 +7,6 @@ import numpy as np
 
 from weighin.arrays import Flags, Floats, Ints
 from weighin.inference.scores import score
-from weighin.measures.rows import even_sample
 from weighin.measures.table import measure, pool_outputs
 from weighin.network.network import Network
 from weighin.pipeline.recipes.findings import Accuracy, RecipeTarget, Scores, Variant
@@ -15,6 +14,7 @@ from weighin.pipeline.recipes.fitting import Rows, fit
 from weighin.pipeline.recipes.ranking import pooled, screen, shares
 from weighin.pipeline.recipes.settings import Recipe
 from weighin.pipeline.recipes.splits import Split
+from weighin.pipeline.sampling import even_rows
 
 # Rows on which a measure is taken, and rows kept with the findings.
 _MEASURED_ROWS = 20_000
@@ -63,7 +63,7 @@ def gather(rows: Rows, repeats: Sequence[Repeat], recipe: Recipe) -> RecipeTarge
     """The findings of repeats that share `rows`."""
     first = repeats[0]
     scores = {name: np.array([one.scores[name] for one in repeats]) for name in first.scores}
-    sample = _some(np.arange(len(rows.values)), _KEPT_ROWS)
+    sample = even_rows(len(rows.values), _KEPT_ROWS)
     return RecipeTarget(
         name=rows.target.names[0],
         variants=tuple(
@@ -81,13 +81,9 @@ def gather(rows: Rows, repeats: Sequence[Repeat], recipe: Recipe) -> RecipeTarge
 
 def measured(name: str, network: Network, rows: Rows, some: Ints, recipe: Recipe) -> Floats:
     """A measure of one network on some rows: inputs x outputs."""
-    some = _some(some, _MEASURED_ROWS)
+    some = some[even_rows(len(some), _MEASURED_ROWS)]
     step = recipe.perturbation_step if name == "perturbation" else recipe.miv_step
     return measure(name, rows.model([network]), rows.values[some], rows.observed[some], step=step)
-
-
-def _some(positions: Ints, most: int) -> Ints:
-    return even_sample(positions.astype(float), most).astype(int)
 
 
 def _ranking_measures(recipe: Recipe) -> list[str]:
@@ -112,7 +108,8 @@ def _accuracy(variant: Variant, network: Network, rows: Rows, split: Split, shar
         np.divide(hits, counts, out=by_class, where=counts > 0)
     else:
         error = float(np.sqrt(np.mean((predicted - observed) ** 2)))
-    scores = np.array([score(rows.target, observed, predicted)])
+    defined = rows.target.classes or np.ptp(observed) > 0
+    scores = np.array([score(rows.target, observed, predicted) if defined else np.nan])
     return Accuracy(variant, model, scores, np.array([error]), by_class[None], share[None])
 
 

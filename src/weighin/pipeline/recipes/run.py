@@ -7,6 +7,8 @@ import pandas as pd
 
 from weighin.arrays import Ints
 from weighin.errors import InputError
+from weighin.inference.repeats import copied_rows
+from weighin.pipeline.prepare import FEWEST_ROWS
 from weighin.pipeline.recipes.findings import Accuracy, RecipeFindings, RecipeTarget, SizeCheck
 from weighin.pipeline.recipes.fitting import Rows
 from weighin.pipeline.recipes.randomisation import randomisation_test
@@ -19,24 +21,31 @@ from weighin.tasks import Runner, generator
 
 # The first numbers of the generators' paths, apart from those of the default analysis.
 _SPLITS, _FITS = 101, 102
-_FEWEST_ROWS = 8
 _TIME_BLOCKS = 20
 
 
 def run_recipe(
     dataset: Dataset, recipe: Recipe, seed: int = 0, runner: Runner | None = None
 ) -> RecipeFindings:
-    """Each target gets networks of its own, on the rows where it is known."""
-    targets = tuple(_run_target(dataset, name, recipe, seed, runner or Runner()) for name in dataset.targets)
-    return RecipeFindings(recipe, seed, targets, _correlated(dataset.inputs, recipe.correlation))
+    """Each target gets networks of its own, on the rows where it is known. Copied rows count once."""
+    table = pd.concat([dataset.inputs, dataset.targets, dataset.group_by, dataset.time], axis=1)
+    distinct = ~copied_rows([pd.factorize(cells)[0].astype(float) for _, cells in table.items()])
+    inputs, bundles = dataset.inputs[distinct], _bundles(dataset)[distinct]
+    targets = tuple(
+        _run_target(inputs, cells[distinct], bundles, recipe, seed, runner or Runner())
+        for _, cells in dataset.targets.items()
+    )
+    return RecipeFindings(recipe, seed, targets, _correlated(inputs, recipe.correlation))
 
 
-def _run_target(dataset: Dataset, name: object, recipe: Recipe, seed: int, runner: Runner) -> RecipeTarget:
-    cells = dataset.targets[name]
-    if cells.count() < _FEWEST_ROWS:
-        raise InputError(f"A recipe needs at least {_FEWEST_ROWS} rows, and {name} has {cells.count()}.")
-    rows = Rows.of(dataset.inputs, cells, recipe)
-    bundles = _bundles(dataset)[cells.notna().to_numpy()]
+def _run_target(
+    inputs: pd.DataFrame, cells: pd.Series, bundles: Ints, recipe: Recipe, seed: int, runner: Runner
+) -> RecipeTarget:
+    if cells.count() < FEWEST_ROWS:
+        raise InputError(
+            f"A recipe needs at least {FEWEST_ROWS} rows, and {cells.name!r} has {cells.count()}."
+        )
+    rows, bundles = Rows.of(inputs, cells, recipe), bundles[cells.notna().to_numpy()]
     strata = rows.observed[:, 0].astype(int) if rows.target.classes else np.zeros(len(bundles), int)
     splits = [
         random_split(bundles, strata, recipe.test, recipe.validation, generator(seed, _SPLITS, number))

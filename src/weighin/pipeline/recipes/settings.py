@@ -27,6 +27,7 @@ class Recipe(Plan):
     name: str = "custom"
     scaling: str = one_of("0..1", "-1..1", "standard", "none")
     target_scaling: str = one_of("0..1", "-1..1", "standard", "none")
+    target_stretch: float = within(1.0, 1e-3, 1e3)
     test: float = within(0.25, 0, 0.9)
     validation: float = within(0.15, 0, 0.9)
     repeats: int = within(10, 1)
@@ -82,8 +83,10 @@ RECIPES = {
             hidden=8,
             trainer="momentum",
             training=Training(epochs=2000),
-            scaling="-1..1",
+            # The published rate suits the article's raw data, whose target has an sd of 14 and inputs of 0.9.
+            scaling="standard",
             target_scaling="standard",
+            target_stretch=10.0,
             test=0.2,
             validation=0.0,
             repeats=1,
