@@ -55,6 +55,10 @@ class Words:
         """`join`, with each of the user's names in quotation marks."""
         return self.join((f"“{name}”" for name in names), most)
 
+    def first_of(self, shown: int, total: int) -> str:
+        """Says that a figure leaves something out, if it does."""
+        return self("list.first_of", count=shown, total=total) if total > shown else ""
+
     def sentences(self, *sentences: str) -> str:
         """One paragraph from the sentences that are not empty."""
         return self("list.space").join(filter(None, sentences))

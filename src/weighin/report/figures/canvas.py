@@ -9,7 +9,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from weighin.arrays import Floats
+import numpy as np
+
+from weighin.arrays import Floats, Ints
 from weighin.report.figures.labels import fit, shorten, text_width, tick_label, widest
 from weighin.report.figures.style import COLUMN, INK, PAGE, SEQUENTIAL
 
@@ -63,18 +65,25 @@ class Canvas:
         return axes
 
     def panels(
-        self, count: int, height: float = 1.35, title: bool = False, right: float = RIGHT
+        self, count: int, height: float = 1.35, title: bool = False, shared: bool = False
     ) -> list[Axes]:
-        """A grid of axes, `height` high each. One panel is a column wide, and more are a page wide."""
-        across = count if count < 3 else 2 if count == 4 else 3
+        """A grid of axes, `height` high each. One panel is a column wide, and more are a page wide.
+
+        With `shared`, only the first of each row has a y axis, and the caller gives all the same limits.
+        """
+        across = count if count < 4 else 4 if shared and count in (4, 7, 8) else 2 if count == 4 else 3
         top = EDGE + LINE * (1.2 if title else 0.3)
         step = top + height + BOTTOM
         self.size(COLUMN if count == 1 else PAGE, step * -(-count // across))
-        cell = self.width / across
-        return [
-            self.axes(cell * (at % across) + LEFT, step * (at // across) + top, cell - LEFT - right, height)
+        gap = 0.3 if shared else LEFT + RIGHT
+        pitch = (self.width - LEFT - RIGHT + gap) / across
+        grid = [
+            self.axes(LEFT + pitch * (at % across), top + step * (at // across), pitch - gap, height)
             for at in range(count)
         ]
+        for at, axes in enumerate(grid):
+            axes.yaxis.set_visible(not shared or at % across == 0)
+        return grid
 
     def heat(
         self,
@@ -113,6 +122,24 @@ class Canvas:
         at = (left - widest(rows) - 0.12) / width
         self.figure.text(at, middle.y0 + middle.height / 2, titles[1], ha="right", va="center", rotation=90)
         return axes
+
+    @staticmethod
+    def bars(axes: Axes, rows: Ints, lengths: Floats, colour: str, label: str = "") -> None:
+        """Horizontal bars from 0, as one artist: `barh` makes one for each, at many times the cost."""
+        from matplotlib.collections import PolyCollection
+
+        corners = [
+            [(0, row - 0.34), (length, row - 0.34), (length, row + 0.34), (0, row + 0.34)]
+            for row, length in zip(rows, lengths, strict=True)
+        ]
+        if corners:
+            axes.add_collection(PolyCollection(corners, facecolor=colour, linewidth=0, label=label))
+
+    @staticmethod
+    def spans(axes: Axes, rows: Ints, lows: Floats, highs: Floats, **style: Any) -> None:
+        """A thin horizontal line in each row, as one artist."""
+        ends = np.column_stack([lows, highs, np.full(len(rows), np.nan)])
+        axes.plot(ends.ravel(), np.repeat(rows, 3), linewidth=0.8, **style)
 
     def name_rows(self, axes: Axes, labels: Sequence[str]) -> None:
         """Labels, already fitted, to the left of y = 0, 1, ... from the top."""

@@ -4,7 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
-from os.path import commonprefix
+from itertools import takewhile
 
 from weighin.report.figures.style import FONT_SIZE, LATIN
 from weighin.report.words import number, one_line
@@ -35,7 +35,8 @@ def fit(labels: Sequence[str], width: float) -> list[str]:
         twins = [at for at, label in enumerate(short) if label == clash] if count > 1 else []
         if len({labels[at] for at in twins}) < 2:
             continue
-        shared = len(commonprefix([labels[at] for at in twins]))
+        letters = zip(*(labels[at] for at in twins), strict=False)
+        shared = len(list(takewhile(lambda same: len(set(same)) == 1, letters)))
         head = _head(clash, 0.3 * width) + "…"
         for at in twins:
             short[at] = head + shorten(labels[at][max(0, shared - 2) :], width - text_width(head))

@@ -12,6 +12,8 @@ FONT_SIZE = 7
 BLUE, ORANGE, GREEN, PINK, SKY, AMBER = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#56B4E9", "#E69F00"
 INK, GREY, PALE = "#1F2933", "#8A949E", "#E3E7EB"
 SERIES = (BLUE, ORANGE, GREEN, PINK, SKY, AMBER, INK, GREY)
+MARKERS = "osD^vP"
+DASHES = ("-", "--", "-.", ":", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)))
 SEQUENTIAL, DIVERGING = "Blues", "RdBu"
 
 LATIN, CJK = "DejaVu Sans", "Noto Sans CJK SC"

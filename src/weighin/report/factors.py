@@ -1,0 +1,73 @@
+"""The rows of a ranking: an input that stands alone, or a group listed once."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from weighin.pipeline.findings import INTERCHANGEABLE, MATTERS, Verdicts
+from weighin.report.blocks import Number
+from weighin.report.words import Words, percent
+
+
+@dataclass(frozen=True)
+class Factor:
+    """`members` are positions among the inputs. `share` is in percent, and a group's is its members' sum."""
+
+    name: str
+    members: tuple[int, ...]
+    verdict: str
+    effect: float
+    low: float
+    high: float
+    share: float
+    p_value: float
+    rank: int
+    tied: bool
+
+    @property
+    def counts(self) -> bool:
+        """Whether it is ranked. A model judged without targets has shares but no verdicts."""
+        return self.share > 0 or self.verdict in (MATTERS, INTERCHANGEABLE)
+
+    @property
+    def is_group(self) -> bool:
+        return len(self.members) > 1
+
+    @property
+    def rank_cell(self) -> Number | str:
+        return Number(self.rank, f"{'=' * self.tied}{self.rank}") if self.rank else ""
+
+    @property
+    def share_cell(self) -> Number:
+        return Number(self.share, percent(self.share / 100, 1), self.share / 100)
+
+
+def factors_of(verdicts: Verdicts, names: Sequence[str]) -> list[Factor]:
+    """Largest share first; then those with no evidence, the one that could be largest first."""
+    together: dict[str | int, list[int]] = {}
+    for position, group in enumerate(verdicts.group):
+        together.setdefault(group or position, []).append(position)
+    ranks = Counter(int(verdicts.rank[members[0]]) for members in together.values())
+    factors = []
+    for key, members in together.items():
+        first = max(members, key=lambda position: verdicts.share[position])
+        rank = int(verdicts.rank[first])
+        factors.append(
+            Factor(
+                name=key if isinstance(key, str) and len(members) > 1 else names[first],
+                members=tuple(members),
+                verdict=verdicts.verdict[first],
+                effect=float(verdicts.effect[first]),
+                low=float(verdicts.effect_low[first]),
+                high=float(verdicts.effect_high[first]),
+                share=float(verdicts.share[members].sum()),
+                p_value=float(verdicts.p_value[first]),
+                rank=rank,
+                tied=rank > 0 and ranks[rank] > 1,
+            )
+        )
+    return sorted(factors, key=lambda one: (-one.share, not one.counts, -one.high if one.high > 0 else 0))
+
+
+def verdict_text(verdict: str, say: Words) -> str:
+    return say(f"verdict.{verdict.replace(' ', '_') or 'untested'}")

@@ -1,0 +1,67 @@
+"""An effect curve for each input that matters."""
+
+from functools import partial
+
+import numpy as np
+
+from weighin.report.blocks import Block, Cell, Figure, Section, Table, Text
+from weighin.report.figures.curves import Panel, draw_curves
+from weighin.report.sections.shares import curve_label
+from weighin.report.view import View
+
+# Panels in a figure that fits a printed page, and the figures' names.
+_PANELS = 12
+_FIGURES = ("curves", "more-curves", "last-curves")
+_LINES = 6
+
+
+def curves_section(view: View) -> Section:
+    say = view.say
+    curved = [factor for factor in view.ranked if view.has_curve(factor)]
+    panels = [
+        Panel(curve_label(view, factor), view.curve(factor), view.target.values[:, view.leader(factor)])
+        for factor in curved[: _PANELS * len(_FIGURES)]
+    ]
+    if not panels:
+        return Section(say("curves.title"), [])
+    lines = {
+        output: str(view.classes[output]) if view.classes else "" for output in _most_moved(view, panels)
+    }
+    ylabel = say("curves.probability") if view.classes else view.target.name
+    caption = say.sentences(
+        say("curves.figure_given" if view.given else "curves.figure"),
+        say("curves.some_classes", count=_LINES) if len(view.outputs) > _LINES else "",
+    )
+    blocks: list[Block] = [
+        Figure(view.figure_name(name), caption, partial(draw_curves, panels=some, lines=lines, ylabel=ylabel))
+        for at, name in enumerate(_FIGURES)
+        if (some := panels[at * _PANELS : (at + 1) * _PANELS])
+    ]
+    if len(curved) > len(panels):
+        blocks.append(Text(say.first_of(len(panels), len(curved)), "aside"))
+    return Section(say("curves.title"), [*blocks, _points(view, panels)])
+
+
+def _most_moved(view: View, panels: list[Panel]) -> list[int]:
+    """The outputs to draw. Of two classes, one mirrors the other."""
+    if len(view.outputs) <= 2:
+        return view.outputs[-1:]
+    heights = np.sum([np.ptp(panel.curve.mean, axis=0) for panel in panels], axis=0)
+    return sorted(np.argsort(-heights)[:_LINES].tolist())
+
+
+def _points(view: View, panels: list[Panel]) -> Table:
+    say, outputs = view.say, view.target.model.target.outputs
+    rows: list[list[Cell]] = [
+        [
+            panel.label,
+            panel.curve.levels[int(place)] if panel.curve.levels else place,
+            str(outputs[output]),
+            *(float(line[at, output]) for line in (panel.curve.mean, panel.curve.low, panel.curve.high)),
+        ]
+        for panel in panels
+        for output in view.outputs
+        for at, place in enumerate(panel.curve.grid.tolist())
+    ]
+    keys = ("input", "value", "class" if view.classes else "target", "predicted", "low", "high")
+    return Table(view.titled("curves.title"), [say(f"column.{key}") for key in keys], rows, shown=0)
