@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from weighin.arrays import Floats
+from weighin.arrays import Flags, Floats
 from weighin.errors import InputError
 from weighin.interchange.chain import Imported
 from weighin.model.encoding import Encoding, Input
@@ -46,33 +46,43 @@ def check_ranges(imported: Imported, names: Sequence[str], values: Floats) -> No
 
     Fed with unscaled or misordered columns, a network still answers, and every measure of it is nonsense.
     """
-    if imported.ranges is None:
+    if imported.ranges is None or not (varying := np.ptp(imported.ranges, axis=1) > 0).any():
         return
-    varying = imported.ranges[:, 1] > imported.ranges[:, 0]
-    ranges, rows = imported.ranges[varying], values[:, varying]
-    if not len(ranges):
-        return
+    ranges = imported.ranges[varying]
+    fault = _forgotten_scaling(imported, values, ranges, varying) or _stray_columns(
+        np.array(names)[varying].tolist(), values[:, varying], ranges
+    )
+    if fault:
+        raise InputError(f"{fault} If the data are right as they are, pass --scaling none none.")
+
+
+def _forgotten_scaling(imported: Imported, values: Floats, ranges: Floats, varying: Flags) -> str:
     ends = np.column_stack([np.nanmin(values, axis=0), np.nanmax(values, axis=0)])
-    way_out = "If the data are right as they are, pass --scaling none none."
     for name, scales in imported.rescalings:
         if len(scales) == len(ends):
             rescaled = np.array([scale.forward(pair) for scale, pair in zip(scales, ends, strict=True)])
             if _misfit(rescaled[varying], ranges) < _misfit(ends[varying], ranges) / 2:
                 others = [other for other, _ in imported.rescalings if other != name]
-                raise InputError(
+                return (
                     f"The network was trained on inputs scaled by {name}, and these are not. Pass --scaling "
                     f"{name} {others[0] if len(others) == 1 else 'OUT'}, where the second is the targets' "
-                    f"scaling. {way_out}"
+                    "scaling."
                 )
-    middles = np.nanmedian(rows, axis=0)
-    far = np.abs(middles - ranges.mean(axis=1)) > 1.5 * np.ptp(ranges, axis=1)
-    if far.sum() >= min(2, len(far)):
-        first, strays = far.argmax(), np.array(names)[varying][far].tolist()
-        raise InputError(
-            f"{listed(strays)} lie far outside what the network was trained on: '{strays[0]}' is near "
-            f"{middles[first]:.4g}, against {ranges[first, 0]:.4g} to {ranges[first, 1]:.4g}. Check the "
-            f"order of the columns, and whether the script scaled them first. {way_out}"
-        )
+    return ""
+
+
+def _stray_columns(names: list[str], values: Floats, ranges: Floats) -> str:
+    """One median a whole range beyond the range trained on, or most of them beyond it at all."""
+    middles = np.nanmedian(values, axis=0)
+    beyond = np.abs(middles - ranges.mean(axis=1)) / np.ptp(ranges, axis=1) - 0.5
+    if beyond.max() <= 1 and np.mean(beyond > 0.01) <= 0.5:
+        return ""
+    worst = int(beyond.argmax())
+    return (
+        f"The data lie outside what the network was trained on: '{names[worst]}' is near "
+        f"{middles[worst]:.4g}, against {ranges[worst, 0]:.4g} to {ranges[worst, 1]:.4g}. Check the columns' "
+        "order and units, and whether the script scaled them first."
+    )
 
 
 def _misfit(ends: Floats, ranges: Floats) -> float:

@@ -18,7 +18,7 @@ _TRANSFERS = {
     "purelin": "linear",
     "softmax": "softmax",
 }
-_NO_SCALING = ("", "none", None)
+NO_SCALING = ("", "none", None)
 _DEEPEST_NESTING = 3
 
 Fields = Mapping[str, Any]
@@ -100,7 +100,7 @@ def _pair(scaling: Sequence[str | None] | None) -> Sequence[str | None]:
 
 
 def _named_scaling(path: Path, settings: Mapping[str, Fields], name: str | None) -> Fields | None:
-    if name in _NO_SCALING:
+    if name in NO_SCALING:
         return None
     if name not in settings:
         raise InputError(

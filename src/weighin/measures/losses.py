@@ -21,12 +21,15 @@ Spoil = Callable[[Input, Floats, np.random.Generator], Floats]
 """From an input and its cells to draws x rows of new cells."""
 
 
-def permutation(probe: Probe, truth: Floats, seed: int, repeats: int = 10) -> Floats:
-    """The rise when an input is shuffled among the rows (Breiman 2001)."""
-    # One set of shuffles serves every input, so that luck in the draw does not reorder them.
-    rng = generator(seed)
-    orders = np.stack([rng.permutation(len(truth)) for _ in range(repeats)])
-    return _rise(probe, truth, seed, lambda one, cells, _: cells[orders])
+def permutation(probe: Probe, truth: Floats, seed: int, repeats: int = 5) -> Floats:
+    """The rise when an input is shuffled among the rows (Breiman 2001).
+
+    Each shuffle alone is uniformly random, but together they hand every row values from evenly spaced
+    quantiles, which makes their mean far steadier than that of independent shuffles.
+    """
+    rows = len(truth)
+    ranks = (generator(seed).permutation(rows) + np.arange(repeats)[:, None] * rows // repeats) % rows
+    return _rise(probe, truth, seed, lambda one, cells, _: np.sort(cells)[ranks])
 
 
 def mean_substitution(probe: Probe, truth: Floats, seed: int) -> Floats:

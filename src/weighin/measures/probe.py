@@ -18,16 +18,12 @@ from weighin.network.activations import activate
 from weighin.network.network import Network
 
 # Hidden values held at once, so that they stay in the processor's cache.
-TILE = 1 << 16
+TILE = 1 << 17
 
 
 def read_inputs(model: Predictor) -> list[int]:
     """The positions of the inputs that can change a prediction."""
-    if not isinstance(model, Model):
-        return list(range(len(model.encoding.inputs)))
-    read = np.any([network.weights[0].any(axis=1) for network in model.networks], axis=0)
-    positions: list[int] = np.unique(model.encoding.owners[read]).tolist()
-    return positions
+    return model.inputs_read if isinstance(model, Model) else list(range(len(model.encoding.inputs)))
 
 
 def narrowed(model: Model, inputs: Sequence[int]) -> Model:
@@ -88,7 +84,7 @@ class _LoadedStack:
             onward, rest = stack.weights[1][:, units], self._without(units)
         outputs = np.empty((stack.count, len(stack.biases[-1]) // stack.count, draws, rows), shifts.dtype)
         for some, part in _tiles(draws, rows, max(len(units), len(stack.biases[-1]))):
-            tile = _outer(weights, shifts[:, some, part])
+            tile = np.tensordot(weights, shifts[:, some, part], axes=1)
             tile += sums[:, None, part]
             shape = tile.shape[1:]
             if self._deep:
@@ -104,12 +100,6 @@ class _LoadedStack:
         if len(units) == len(self._hidden):
             return np.broadcast_to(self._stack.biases[1], self._next_sums.shape)
         return self._next_sums - self._stack.weights[1][:, units] @ self._hidden[units]
-
-
-def _outer(weights: Floats, shifts: Floats) -> Floats:
-    if len(shifts) == 1:
-        return weights[:, :, None] * shifts
-    return np.tensordot(weights, shifts, axes=1)
 
 
 def _tiles(draws: int, rows: int, width: int) -> list[tuple[slice, slice]]:
