@@ -5,24 +5,21 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from weighin.errors import InputError
+from weighin.tables.files import file_table
 from weighin.tables.frames import IN_MEMORY, as_frame, frame_table, turned
 from weighin.tables.pairs import join_pair
-from weighin.tables.records import Reading, ReadOptions, Table
+from weighin.tables.records import ReadOptions, Table
 
 DEFAULTS = ReadOptions()
 
 
 def load_table(source: Any, options: ReadOptions = DEFAULTS) -> Table:
     """The table in a file (a path, or "-" for standard input), a pandas or polars frame, or an array."""
+    if options.decimal not in (None, ".", ","):
+        raise InputError(f"--decimal takes '.' or ',', not '{options.decimal}'.")
     if isinstance(source, str | os.PathLike):
-        path = Path(source)
-        if not path.is_file():
-            raise InputError(f"There is no file '{path}'.")
-        frame = pd.read_excel(path, engine="calamine") if "xls" in path.suffix else pd.read_csv(path)
-        return frame_table(frame, options, Reading(path.name, "text", 0, ()))
+        return file_table(Path(source), options)
     frame = as_frame(source)
     if options.transpose and not frame.empty:
         return frame_table(turned(frame), options, replace(IN_MEMORY, transposed=True))

@@ -1,0 +1,120 @@
+"""Excel and OpenDocument workbooks to a grid."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+
+from weighin.errors import InputError
+from weighin.tables import limits
+from weighin.tables.cells import Mark
+from weighin.tables.formats.damage import parsing
+from weighin.tables.grid import Grid, cells_of, column_number
+from weighin.tables.names import fold, listed
+
+_DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d+)"')
+_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d+)"[^>/]*>')
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`others` are the other sheets that hold anything."""
+
+    grid: Grid
+    name: str
+    others: tuple[str, ...]
+
+
+def read_workbook(path: Path, kind: str, wanted: str | int | None) -> Sheet:
+    with parsing("a workbook"), path.open("rb") as file:
+        if kind == "xlsx":
+            _check_extent(path)
+        try:
+            book = CalamineWorkbook.from_filelike(file)
+        except PasswordError:
+            raise protected() from None
+        sheets = [one for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
+        names = [one.name for one in sheets]
+        if wanted is None:
+            visible = [one.name for one in sheets if one.visible == SheetVisibleEnum.Visible]
+            return _fullest(book, visible or names, kind)
+        name = _find_sheet(names, wanted)
+        grid = _grid(book.get_sheet_by_name(name, load_merged_cells=kind != "ods"), kind)
+        if not grid.marks.any():
+            raise InputError(f"Sheet '{name}' is empty. The sheets are {listed(names, 20)}.")
+        return Sheet(grid, name, ())
+
+
+def protected() -> InputError:
+    return InputError("The workbook is protected by a password. Open it and save a copy without one.")
+
+
+def _find_sheet(names: list[str], wanted: str | int) -> str:
+    """A name beats a position, unless the position is given as a number."""
+    text = str(wanted)
+    by_name = [name for name in names if name == text] or [name for name in names if fold(name) == fold(text)]
+    by_position = [name for position, name in enumerate(names, 1) if str(position) == text]
+    found = by_name + by_position if isinstance(wanted, str) else by_position + by_name
+    if not found:
+        raise InputError(f"There is no sheet '{wanted}'. The sheets are {listed(names, 20)}.")
+    return found[0]
+
+
+def _fullest(book: CalamineWorkbook, names: list[str], kind: str) -> Sheet:
+    """The first sheet, unless a later one holds over twice as much data. A word counts for little."""
+    best, most, used = None, 0.0, []
+    for name in names:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=kind != "ods")
+        if sheet.start is not None:
+            used.append(name)
+        if sheet.height * sheet.width > 2 * most:
+            grid = _grid(sheet, kind)
+            size = float((grid.marks == Mark.NUMBER).sum() + 0.2 * (grid.marks > Mark.NUMBER).sum())
+            if size > 2 * most:
+                best, most = (grid, name), size
+    if best is None:
+        raise InputError(
+            "The workbook is empty. If its cells are formulas, open it and save it to store their values."
+        )
+    return Sheet(*best, tuple(name for name in used if name != best[1]))
+
+
+def _grid(sheet: CalamineSheet, kind: str) -> Grid:
+    limits.check_sheet(sheet.height, sheet.width)
+    merged = () if kind == "ods" else tuple(sheet.merged_cell_ranges)
+    return Grid(cells_of(sheet.to_python()), origin=sheet.start or (0, 0), merged=merged)
+
+
+def _check_extent(path: Path) -> None:
+    """The parser sets memory aside for the whole rectangle, so one far-off cell could exhaust it."""
+    with zipfile.ZipFile(path) as archive:
+        for name in archive.namelist():
+            if "worksheets/" in name and name.endswith(".xml"):
+                with archive.open(name) as sheet:
+                    stated = _DIMENSION.search(sheet.peek(4096))
+                    if (
+                        not stated
+                        or column_number(stated[1].decode()) * int(stated[2]) > limits.MAX_SHEET_CELLS
+                    ):
+                        _check_filled_cells(sheet)
+
+
+def _check_filled_cells(sheet: IO[bytes]) -> None:
+    """The stated extent also counts cells that are only formatted."""
+    rows = columns = 0
+    for cells in _cells_by_block(sheet):
+        rows = max(rows, int(cells[-1][1]))
+        columns = max(columns, *(column_number(letters.decode()) for letters in {cell[0] for cell in cells}))
+        limits.check_sheet(rows, columns)
+
+
+def _cells_by_block(sheet: IO[bytes]) -> Iterator[list[tuple[bytes, bytes]]]:
+    overlap = b""
+    while block := sheet.read(2**20):
+        if cells := _FILLED_CELL.findall(overlap + block):
+            yield cells
+        overlap = block[-200:]
