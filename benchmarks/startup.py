@@ -45,7 +45,14 @@ RATIOS = [(1, [0], 1.5), (4, [2, 3], 1.0), (5, [4], 3.0)]
 def timed(arguments, folder, cached):
     """Wall and CPU seconds."""
     cache = folder / "cache" if cached else tempfile.mkdtemp(dir=folder)
-    environment = {**os.environ, "NUMBA_CACHE_DIR": str(cache), "PYTHONPATH": str(Path(__file__).parents[1])}
+    environment = {
+        **os.environ,
+        "NUMBA_CACHE_DIR": str(cache),
+        "PYTHONPATH": str(Path(__file__).parents[1]),
+        # Every package gets its bytecode, as after `pip install`, however this one was installed.
+        "PYTHONPYCACHEPREFIX": str(folder / "bytecode"),
+        "PYTHONDONTWRITEBYTECODE": "",
+    }
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
     subprocess.run(
         [sys.executable, "-c", *arguments], cwd=folder, env=environment, capture_output=True, check=True
@@ -58,7 +65,8 @@ def main(repeats=5):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         weighin.example("pso-garson").frame.to_csv(folder / "table.csv", index=False)
-        timed(ANALYZE, folder, cached=True)
+        for warming in (0, 1, 2, 4):
+            timed(PROCESSES[warming][1], folder, cached=True)
         rounds = [[timed(line, folder, cached) for _, line, cached in PROCESSES] for _ in range(repeats)]
     seconds = [[median(one) for one in zip(*runs, strict=True)] for runs in zip(*rounds, strict=True)]
 

@@ -59,7 +59,7 @@ def test_each_package_imports_only_from_the_rows_above():
     ("code", "unwanted"),
     [
         (
-            "from weighin.cli.app import application; application()(['analyze', '-h'], standalone_mode=False)",
+            "from weighin.cli import app; app.application()(['analyze', '-h'], standalone_mode=False)",
             "numpy pandas numba scipy joblib",
         ),
         (

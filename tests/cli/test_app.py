@@ -16,6 +16,10 @@ FRAME = weighin.example().frame[:100].iloc[:, [2, 3, 6, 8, 9]]
 FRAME.columns = ["[red]time", "=1+1", "供应商", "humidity", "yield"]
 
 
+def names_in(folder):
+    return {path.name for path in Path(folder).iterdir()}
+
+
 @pytest.fixture
 def command(tmp_path, monkeypatch, capsys):
     """Runs `weighin` in a folder with plant.csv, and gives its status, output and errors."""
@@ -48,7 +52,7 @@ def test_analyze_prints_an_answer_and_writes_a_run(command, saved):
     status, output, errors = command("analyze plant.csv -t 5 --jobs 1")
     assert (status, errors) == (0, "")
     assert "[red]time" in output and str(Path("plant-weighin/report.html")) in output
-    assert {"report.html", "importance.csv", "result.json", "figures"} < set(os.listdir("plant-weighin"))
+    assert {"report.html", "importance.csv", "result.json", "figures"} < names_in("plant-weighin")
     assert "'=1+1" in Path("plant-weighin/importance.csv").read_text("utf-8-sig")
     assert "weighin analyze plant.csv -t 5" in Path("plant-weighin/report.html").read_text("utf-8")
     assert weighin.load("plant-weighin").table.verdict.equals(weighin.load(saved).table.verdict)
@@ -87,7 +91,7 @@ def test_inspect_writes_nothing(command):
     assert status == 0 and reading["set_aside"] == {"humidity": "dropped"}
     assert [column["kind"] for column in reading["columns"][:3]] == ["number", "category", "category"]
     assert "[red]time" in command("inspect plant.csv")[1]
-    assert os.listdir() == ["plant.csv"]
+    assert names_in(".") == {"plant.csv"}
 
 
 def test_predict_prints_or_writes_marked_rows(command, saved):
@@ -126,7 +130,7 @@ def test_bad_input_gets_one_message_before_any_training(command, saved, monkeypa
     status, output, errors = command(line.format(saved=saved))
     assert (status, output) == (2, "")
     assert errors.splitlines()[-1].startswith("Error: ") and message in errors.splitlines()[-1]
-    assert os.listdir() == ["plant.csv"]
+    assert names_in(".") == {"plant.csv"}
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")

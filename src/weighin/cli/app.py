@@ -1,5 +1,7 @@
 """The `weighin` command, and how it ends."""
 
+import atexit
+import gc
 import io
 import sys
 from collections.abc import Callable
@@ -21,6 +23,7 @@ COMMANDS: tuple[Callable[..., None], ...] = (demo, analyze, inspect, explain, pr
 
 def main() -> None:
     """Exit with 0 on success, 2 for a fault in the user's input, and 130 after Ctrl-C."""
+    _spare_needless_work()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a legacy console cannot show every name
@@ -48,6 +51,12 @@ def application() -> typer.Typer:
     for command in COMMANDS:
         app.command()(command)
     return app
+
+
+def _spare_needless_work() -> None:
+    """Imports make many lasting objects, which the collector would sweep over and over, and at exit."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _print_version(asked: bool) -> None:
