@@ -6,7 +6,7 @@ import pytest
 from weighin.training import genetic, swarm
 from weighin.training.objective import Batch, Point, Wiring
 from weighin.training.plan import Genetic, Swarm
-from weighin.training.population import population_errors
+from weighin.training.population import PopulationErrors
 from weighin.training.problem import mean_error
 
 WIRING = Wiring.dense(3, 4, 1, "logistic")
@@ -33,7 +33,7 @@ def test_a_population_has_the_errors_of_its_members(activation, outputs, classes
     population = rng.normal(size=(11, wiring.size))
     before = population.copy()
     expected = [mean_error(Point(batch, wiring, one)) for one in population]
-    np.testing.assert_allclose(population_errors(batch, wiring, population), expected, rtol=1e-4)
+    np.testing.assert_allclose(PopulationErrors(batch, wiring)(population), expected, rtol=1e-4)
     np.testing.assert_array_equal(population, before)
 
 
@@ -62,7 +62,7 @@ def test_inertia_is_constant_or_falls():
 
 def test_a_large_table_is_sampled_and_still_fitted(monkeypatch):
     seen = set()
-    monkeypatch.setattr(swarm, "population_errors", lambda *a: seen.add(a[0].rows) or population_errors(*a))
+    monkeypatch.setattr(swarm, "PopulationErrors", lambda *a: seen.add(a[0].rows) or PopulationErrors(*a))
     batch = line(5000)
     found = search(Swarm(batch=200), batch)
     assert seen == {200}
@@ -97,15 +97,16 @@ def test_mutation_flips_one_bit_in_a_hundred():
     assert (genes == 0).mean() == pytest.approx(0.01, abs=0.001)
 
 
+@pytest.mark.parametrize("fitness", ["inverse", "rank"])
 @pytest.mark.parametrize("coding", ["binary", "gray", "real"])
-def test_a_genetic_search_finds_a_minimum_and_stops_at_its_goal(coding):
+def test_a_genetic_search_finds_a_minimum_and_stops_at_its_goal(coding, fitness):
     tried = []
 
     def distance(population):
         tried.append(len(population))
         return ((population - 0.2) ** 2).mean(axis=1)
 
-    settings = Genetic(coding=coding, goal=0)
+    settings = Genetic(coding=coding, fitness=fitness, goal=0)
     found = genetic.genetic_search(distance, 6, settings, np.random.default_rng(0))
     assert found.evaluations == sum(tried) == 40 + 50 * 36
     assert distance(found.parameters[None])[0] == pytest.approx(found.curve[-1])

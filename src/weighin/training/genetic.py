@@ -22,7 +22,8 @@ def genetic_search(fitness: Fitness, size: int, genetic: Genetic, rng: np.random
     best, curve = population[errors.argmin()].copy(), [errors.min()]
     count = max(2, int(genetic.population * genetic.gap + 0.5))
     while len(curve) <= genetic.generations and curve[-1] > genetic.goal:
-        children = population[roulette(rank_fitness(errors), count, rng)]
+        chances = rank_fitness(errors) if genetic.fitness == "rank" else 1 / errors
+        children = population[roulette(chances, count, rng)]
         cross(children, genetic.crossover, rng)
         mutate(children, genetic, rng)
         worst = np.argsort(errors)[-count:]

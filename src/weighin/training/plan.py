@@ -67,9 +67,9 @@ class Swarm(Checked):
 class Genetic(Checked):
     """Genetic search over weights within `limit`, ending early at the error `goal`.
 
-    `gap` is the part of the population that children replace. `crossover` is a chance for each pair, and
-    `mutation` for each bit, or each weight in real coding. With `epochs`, an individual is judged after that
-    much training, as in the textbook form.
+    The roulette favours the inverse of the error, or its rank. `gap` is the part of the population that
+    children replace. `crossover` is a chance for each pair, and `mutation` for each bit, or each weight in
+    real coding. With `epochs`, an individual is judged after that much training, as in the textbook form.
     """
 
     population: int = within(40, 2)
@@ -77,6 +77,7 @@ class Genetic(Checked):
     coding: str = one_of("binary", "gray", "real")
     bits: int = within(10, 1, 24)
     limit: float = within(0.5, 1e-6, 1e6)
+    fitness: str = one_of("inverse", "rank")
     gap: float = within(0.9, 0, 1)
     crossover: float = within(0.7, 0, 1)
     mutation: float = within(0.01, 0, 1)

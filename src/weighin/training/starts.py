@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from weighin.training.genetic import genetic_search
 from weighin.training.objective import Batch, Point
 from weighin.training.plan import Plan
 from weighin.training.pool import pool_start
-from weighin.training.population import population_errors
+from weighin.training.population import PopulationErrors
 from weighin.training.problem import Problem, Start, mean_error
 from weighin.training.swarm import swarm_search
 from weighin.training.trainers import TRAINERS
@@ -56,7 +55,7 @@ def ga(problem: Problem, plan: Plan, rng: np.random.Generator) -> Start:
         )
         return np.array([mean_error(Point(rows, wiring, one)) for one in trained])
 
-    fitness = after_training if plan.genetic.epochs else partial(population_errors, rows, wiring)
+    fitness = after_training if plan.genetic.epochs else PopulationErrors(rows, wiring)
     return genetic_search(fitness, wiring.size, plan.genetic, rng)
 
 

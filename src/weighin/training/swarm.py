@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from weighin.arrays import Floats
+from weighin.arrays import Floats, Ints
+from weighin.network.kernels import kernel
 from weighin.training.objective import Batch, Wiring
 from weighin.training.plan import Swarm
-from weighin.training.population import population_errors
+from weighin.training.population import PopulationErrors
 from weighin.training.problem import Start
 
 
@@ -15,28 +16,27 @@ def swarm_search(batch: Batch, wiring: Wiring, swarm: Swarm, rng: np.random.Gene
     positions = rng.uniform(-swarm.limit, swarm.limit, shape).astype(np.float32)
     velocities = rng.uniform(-swarm.first_speed, swarm.first_speed, shape).astype(np.float32)
     bests, best_errors = positions.copy(), np.full(swarm.particles, np.inf)
+    rules = np.array([swarm.c1 / 65535, swarm.c2 / 65535, swarm.speed_limit, swarm.limit], np.float32)
     curve: list[float] = []
-    evaluations = 0
+    sampled, evaluations = batch.rows > swarm.batch, 0
+    judge = PopulationErrors(batch.take(np.arange(min(batch.rows, swarm.batch))), wiring)
     for inertia in inertias(swarm):
-        rows = batch
-        if batch.rows > swarm.batch:
+        if sampled:
             # Errors on different samples do not compare, so the bests are judged again on this one.
-            rows = batch.take(rng.integers(batch.rows, size=swarm.batch))
-            best_errors = population_errors(rows, wiring, bests)
+            judge = PopulationErrors(batch.take(rng.integers(batch.rows, size=swarm.batch)), wiring)
+            best_errors = judge(bests)
             evaluations += swarm.particles
-        errors = population_errors(rows, wiring, positions)
+        errors = judge(positions)
         evaluations += swarm.particles
-        better = errors < best_errors
-        bests[better], best_errors[better] = positions[better], errors[better]
-        leader = best_errors.argmin()
+        np.copyto(bests, positions, where=(errors < best_errors)[:, None])
+        best_errors = np.minimum(errors, best_errors)
+        leader = int(best_errors.argmin())
         curve.append(best_errors[leader])
-        if rows is batch and _stalled(curve, swarm):
+        if not sampled and _stalled(curve, swarm):
             break
-        own, shared = rng.random((2, *shape), np.float32)
-        velocities *= inertia
-        velocities += swarm.c1 * own * (bests - positions) + swarm.c2 * shared * (bests[leader] - positions)
-        positions += velocities.clip(-swarm.speed_limit, swarm.speed_limit, out=velocities)
-        positions.clip(-swarm.limit, swarm.limit, out=positions)
+        # Four 16-bit random factors from each raw draw: a third of the cost of drawing floats.
+        draws = rng.bit_generator.random_raw((positions.size + 1) // 2).view(np.uint16)
+        _move(positions, velocities, bests, leader, draws, inertia, rules)
     return Start(bests[leader].astype(float), np.array(curve), evaluations)
 
 
@@ -48,3 +48,28 @@ def inertias(swarm: Swarm) -> Floats:
 
 def _stalled(curve: list[float], swarm: Swarm) -> bool:
     return 0 < swarm.patience < len(curve) and curve[-1 - swarm.patience] - curve[-1] < swarm.tolerance
+
+
+@kernel
+def _move(
+    positions: Floats,
+    velocities: Floats,
+    bests: Floats,
+    leader: int,
+    draws: Ints,
+    inertia: float,
+    rules: Floats,
+) -> None:
+    """Pull each particle towards its own best and the leader's, by fresh factors in every dimension."""
+    own, shared, speed_limit, limit = rules[0], rules[1], rules[2], rules[3]
+    count, size = positions.shape
+    for particle in range(count):
+        first, second = draws[2 * particle * size :], draws[(2 * particle + 1) * size :]
+        for at in range(size):
+            position = positions[particle, at]
+            velocity = inertia * velocities[particle, at]
+            velocity += own * np.float32(first[at]) * (bests[particle, at] - position)
+            velocity += shared * np.float32(second[at]) * (bests[leader, at] - position)
+            velocity = min(max(velocity, -speed_limit), speed_limit)
+            velocities[particle, at] = velocity
+            positions[particle, at] = min(max(position + velocity, -limit), limit)
