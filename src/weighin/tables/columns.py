@@ -73,8 +73,7 @@ def type_column(name: str, cells: Cells, wanted: Wanted = None, decimal: str = "
     numbers = _numbers(name, column, decimal)
     words = np.isnan(numbers) & ~absent
     if wanted == "category":
-        plain = not words.any() and np.unique(numbers[~absent]).size == len(present)
-        exact = plain and np.abs(numbers[~absent]).max(initial=0) < 2**53
+        exact = not words.any() and np.abs(numbers[~absent]).max(initial=0) < 2**53
         return Typed(number_labels(column.spread(numbers, np.nan))) if exact else _labels(column)
     dated = words & np.array([_is_moment(cell) for cell in column.cells], bool) if words.any() else words
     if 2 * column.counts[dated].sum() > column.counts[~absent].sum() and (dates := _dates(column, absent)):

@@ -13,6 +13,7 @@ from weighin.errors import InputError
 from weighin.tables import limits
 from weighin.tables.formats import binary
 from weighin.tables.formats.damage import parsing
+from weighin.tables.formats.matlab import read_matlab
 from weighin.tables.formats.text import read_text
 from weighin.tables.formats.variables import variables_table
 from weighin.tables.formats.workbook import protected, read_workbook
@@ -32,7 +33,7 @@ _SIGNATURES = {
 _MEMBERS = {"xl/workbook.xml": "xlsx", "xl/workbook.bin": "xlsb", "content.xml": "ods"}
 _ARCHIVES = (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!\x1a", b"\x28\xb5\x2f\xfd")
 _PICKLES = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
-_VARIABLE_READERS = {"mat": binary.read_matlab, "npy": binary.read_npy, "npz": binary.read_npz}
+_VARIABLE_READERS = {"mat": read_matlab, "npy": binary.read_npy, "npz": binary.read_npz}
 _WORKBOOKS = ("xlsx", "xlsb", "xls", "ods")
 
 

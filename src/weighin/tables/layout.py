@@ -143,7 +143,9 @@ def _is_gappy_data(seen: Survey, row: int) -> bool:
     if seen.is_caption(row):
         return False
     full = seen.filled[row] >= max(seen.width, 2)
-    return bool(seen.values[row] > seen.words[row] or (full and (seen.values[row] or not seen.words[row])))
+    return bool(
+        seen.values[row] > seen.words[row] or (full and (not seen.heads[row] or not holds_names(seen, row)))
+    )
 
 
 def _remove_intruders(seen: Survey, header: Header, body: Flags) -> None:

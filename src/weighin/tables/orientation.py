@@ -28,7 +28,7 @@ def variables_in_rows(seen: Survey) -> bool:
         return (
             not seen.words[rows].any() and _row_is_data(seen, rows[0]) and scale_runs_along(numbers) == "rows"
         )
-    if len(set(side[1:])) < 0.9 * len(side[1:]) or (np.mean(inner[1:] >= Mark.DATE, axis=0) > 0.9).any():
+    if len(set(side[1:])) < 0.9 * len(side[1:]) or (np.mean(inner >= Mark.DATE, axis=0) > 0.9).any():
         return False
     if any(
         _is_variable(seen, row, first=row == rows[0])

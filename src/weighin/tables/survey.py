@@ -117,8 +117,9 @@ def _are_stand_ins(words: list[str]) -> bool:
 
 
 def recurs(seen: Survey, row: int) -> bool:
-    """Whether most of a row's labels come again in the data below it, as names do not."""
+    """Whether most of a row's labels come again in the data next to it, as names do not."""
     grid, rows = seen.grid, seen.sample_after(row)
+    rows = rows if len(rows) else np.flatnonzero(seen.fits[:row])[-_LOOKAHEAD:]
     cells = grid.row(row)
     labels = np.flatnonzero(~seen.valued & (grid.marks[row] == Mark.WORD))[:20]
     again = np.array([grid.cells(at, rows) == cells[at] for at in labels], bool).reshape(

@@ -1,8 +1,7 @@
-"""MATLAB, NumPy and Parquet files to their variables. Nothing is ever unpickled."""
+"""NumPy and Parquet files to their variables. Nothing is ever unpickled."""
 
 import math
 import zipfile
-from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,57 +11,6 @@ import pandas as pd
 from weighin.errors import InputError
 from weighin.tables import limits
 from weighin.tables.formats.damage import parsing
-
-
-def read_matlab(path: Path) -> dict[str, Any]:
-    """A structure's fields are variables too, named as in MATLAB: `data.X`."""
-    import matio
-
-    with parsing("a MATLAB file"):
-        shapes = []
-        # Listing fails on some objects that loading copes with.
-        with suppress(Exception):
-            shapes = [shape for _, (shape, _) in dict(matio.whosmat(str(path))).items()]
-        limits.check_unpacked_size(8 * sum(math.prod(map(int, shape)) for shape in shapes))
-        variables: dict[str, Any] = {}
-        for name, value in matio.load_from_mat(str(path)).items():
-            if not name.startswith("__"):
-                variables |= _matlab_values(name, value)
-        return variables
-
-
-def _matlab_values(name: str, value: Any) -> dict[str, Any]:
-    if isinstance(value, pd.DataFrame):
-        frame = value if isinstance(value.index, pd.RangeIndex) else value.reset_index()
-        return {
-            name: frame.apply(lambda column: column.map(_matlab_cell) if column.dtype == object else column)
-        }
-    if isinstance(value, pd.Categorical):
-        return {name: np.asarray(value, dtype=object)}
-    if hasattr(value, "toarray"):
-        limits.check_cells(*value.shape)
-        return {name: value.toarray()}
-    if type(value) is not np.ndarray:
-        return {}
-    if value.dtype.names and value.size == 1:
-        fields = (_matlab_values(f"{name}.{field}", value[field].item()) for field in value.dtype.names)
-        return {key: one for field in fields for key, one in field.items()}
-    if value.dtype.names:
-        return {
-            name: pd.DataFrame(
-                {field: list(map(_matlab_cell, value[field].flat)) for field in value.dtype.names}
-            )
-        }
-    return {name: np.frompyfunc(_matlab_cell, 1, 1)(value) if value.dtype == object else value}
-
-
-def _matlab_cell(cell: Any) -> Any:
-    """Each cell of a cell array comes wrapped in an array of its own."""
-    if not isinstance(cell, np.ndarray):
-        return cell if isinstance(cell, str | float | int) else None
-    if cell.size == 1 and cell.dtype.kind in "fiubU":
-        return cell.item()
-    return None if cell.size == 0 else f"array of {cell.size}"
 
 
 def read_npy(path: Path) -> dict[str, Any]:

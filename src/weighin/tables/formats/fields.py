@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 from weighin.errors import InputError
 from weighin.tables.cells import Mark, mark_of
@@ -13,6 +14,8 @@ SPACES = " "
 
 _SEPARATORS = "\t;|,，；"
 _TOKEN = re.compile(r'"[^"]*"|\d{1,4}[-/.]\d\d?[-/.]\d{1,4} \d\d?:\S+(?: [AP]M)?|\S+')
+_WORD = r"(?!(?:NaN?|NA|nan|True|False)\b)[^\W\d]\S*"
+_WORDS = re.compile(rf"{_WORD}(?: {_WORD})+|{_TOKEN.pattern}")
 _PHRASE = re.compile(r'"[^"]*"|\S+(?: \S+)*')
 _NUMBER_RUN = re.compile(r"(?:^|\s)[-+.,\d]*\d\.?\s+[-+.]?\d[-+.,\deE]*(?:\s|$)")
 _FOREIGN = re.compile(f"[{_SEPARATORS}]")
@@ -58,7 +61,7 @@ def usual_width(rows: Iterable[Sequence[str]]) -> int:
 
 
 def _score(rows: list[list[str]]) -> float:
-    """A value counts for a split, a word counts a little, and a word that holds a separator counts against."""
+    """A value counts for a split, a word a little, and a word that holds a separator against it."""
     cells = [cell.strip() for row in rows for cell in row]
     return sum(1 if mark_of(cell) != Mark.WORD else -0.6 if _FOREIGN.search(cell) else 0.1 for cell in cells)
 
@@ -72,7 +75,7 @@ def is_data(fields: Sequence[str]) -> bool:
 
 
 def split_spaced(lines: Sequence[str]) -> list[list[str]]:
-    """Fields at every space, or at wider gaps where that gives more even lines and parts no numbers.
+    """Fields at every space, unless keeping words or close cells together gives more even lines.
 
     A line with blank cells or with spaces in its names is matched to the others by where its words stand.
     """
@@ -96,27 +99,33 @@ def split_spaced(lines: Sequence[str]) -> list[list[str]]:
 
 
 def _better_pattern(lines: Sequence[str]) -> re.Pattern[str]:
-    words, phrases = (
-        _most_common([_tokens(pattern, line) for line in lines]) for pattern in (_TOKEN, _PHRASE)
-    )
-    joined = any(_NUMBER_RUN.search(cell) for row in phrases for cell in row)
-    return _PHRASE if len(phrases) > len(words) and len(phrases[0]) > 1 and not joined else _TOKEN
+    def even_lines(pattern: re.Pattern[str]) -> int:
+        rows = _most_common([_tokens(pattern, line) for line in lines])
+        joins_numbers = any(_NUMBER_RUN.search(cell) for row in rows for cell in row)
+        return 0 if pattern is _PHRASE and joins_numbers else sum(len(row) > 1 for row in rows)
+
+    return max((_TOKEN, _WORDS, _PHRASE), key=even_lines)
 
 
 def _column_spans(lines: Sequence[str], pattern: re.Pattern[str]) -> list[tuple[int, int]]:
     """The characters that each column takes up; none when the lines are not aligned."""
     columns = zip(*([found.span() for found in pattern.finditer(line)] for line in lines), strict=True)
     spans = [(min(start for start, _ in column), max(end for _, end in column)) for column in columns]
-    return spans if all(left[1] <= right[0] for left, right in zip(spans, spans[1:], strict=False)) else []
+    return spans if all(left[1] <= right[0] for left, right in pairwise(spans)) else []
 
 
 def _odd_line(line: str, tokens: list[str], width: int, spans: list[tuple[int, int]]) -> list[str]:
-    if tokens[0] in "#%" and len(tokens) == width + 1:
+    if tokens[0] in "#%" and len(tokens := _tokens(_TOKEN, line)) == width + 1:
         return tokens[1:]
-    if len(phrases := _tokens(_PHRASE, line)) == width:
-        return phrases
+    for pattern in (_WORDS,) if spans and is_data(tokens) else (_TOKEN, _WORDS, _PHRASE):
+        if len(fields := _tokens(pattern, line)) == width and not any(map(_NUMBER_RUN.search, fields)):
+            return fields
     placed: list[list[str]] = [[] for _ in spans]
-    for found in _TOKEN.finditer(line) if len(tokens) * len(spans) < 1_000_000 and spans else ():
+    for found in (
+        (_WORDS if is_data(tokens) else _TOKEN).finditer(line)
+        if len(tokens) * len(spans) < 1_000_000 and spans
+        else ()
+    ):
         overlaps = [min(end, found.end()) - max(start, found.start()) for start, end in spans]
         placed[overlaps.index(max(overlaps))].append(found[0].strip('"'))
     fields = [" ".join(words) for words in placed]

@@ -34,9 +34,18 @@ def variables_table(variables: Variables, options: ReadOptions, reading: Reading
         return grid_table(Grid(chosen[main].astype(object).reshape(len(chosen[main]), -1)), options, reading)
     rows = _sample_count(chosen, main, options.transpose)
     turn = chosen[main].ndim == 2 and (len(chosen[main]) != rows or bool(options.transpose))
+    frame, parts = _side_by_side(usable, chosen, main, rows, turn)
+    return frame_table(frame, options, replace(reading, transposed=turn), parts if len(chosen) > 1 else None)
+
+
+def _side_by_side(
+    usable: Variables, chosen: Variables, main: str, rows: int, turn: bool
+) -> tuple[pd.DataFrame, dict[str, tuple[str, ...]]]:
+    """The main matrix has unnamed columns, unless the file lists names. All answer to their variable's name."""
     frames = {name: _frame(name, value, rows, turn) for name, value in chosen.items()}
     limits.check_shape(rows, sum(frame.shape[1] for frame in frames.values()))
-    names, parts = [], []
+    names: list[str] = []
+    parts: list[tuple[str, ...]] = []
     for name, frame in frames.items():
         own = frame.columns.tolist()
         if chosen[name].ndim == 2 and isinstance(chosen[name], np.ndarray):
@@ -47,9 +56,7 @@ def variables_table(variables: Variables, options: ReadOptions, reading: Reading
         parts += [(name, str(label)) for label in own]
     frame = pd.concat(frames.values(), axis=1).set_axis(unique_names(names), axis=1)
     by_name = {name: both for name, both in zip(frame.columns, parts, strict=True) if both != (name, name)}
-    return frame_table(
-        frame, options, replace(reading, transposed=turn), by_name if len(chosen) > 1 else None
-    )
+    return frame, by_name
 
 
 def _is_usable(value: Any) -> bool:
@@ -87,44 +94,32 @@ def _evident(usable: Variables, transpose: bool | None) -> Variables:
         (name for name in usable if usable[name].ndim == 2), key=lambda name: -usable[name].size
     )
     tables = [name for name in matrices if isinstance(usable[name], pd.DataFrame)]
-    if len(tables) == 1 and tables == matrices[:1]:
+    if len(matrices) > 0 and tables == matrices[:1]:
         return {tables[0]: usable[tables[0]]}
-    main = usable[matrices[0]] if matrices else max(usable.values(), key=len)
     vectors = {name: value for name, value in usable.items() if value.ndim == 1}
-    data = {name: value for name, value in vectors.items() if not matrices or not _is_axis(value)}
-    lengths = main.shape if transpose is None or main.ndim == 1 else (main.shape[transpose],)
-    others = [usable[name] for name in matrices[1:]]
-    shared = [
-        length
-        for length in dict.fromkeys(lengths)
-        if all(length in other.shape for other in others)
-        and (others or any(len(one) == length for one in data.values()))
-    ]
-    twins = any(sorted(other.shape) == sorted(main.shape) for other in others)
-    # A length that is shared only as the count of inputs joins a training set to a test set.
-    split = (
-        bool(others)
-        and len(shared) == 1
-        and any(len(one) in main.shape and len(one) != shared[0] for one in data.values())
-    )
-    if (
-        len(matrices) > 2
-        or len(tables) > 1
-        or twins
-        or split
-        or len(shared) > 1
-        or (others and (not shared or shared[0] < limits.MIN_ROWS))
-    ):
+    lengths = _evident_lengths([usable[name] for name in matrices], list(vectors.values()), transpose)
+    if len(tables) > 1 or len(lengths) != 1:
         raise InputError(
             f"The file has {_described(usable)}, and it is unclear which belong together. "
             "Name the inputs and the targets with --variable NAME --variable NAME."
         )
-    if not shared:
-        # A target may be sorted, or be all different labels, as an axis is.
-        shared = [length for length in lengths if any(len(one) == length for one in vectors.values())][:1]
-        shared = [length for length in shared if length == len(main) or length == max(main.shape)]
-    beside = [name for name, value in vectors.items() if len(value) in shared]
+    beside = [name for name, value in vectors.items() if len(value) in lengths]
     return {name: usable[name] for name in (*matrices, *beside)}
+
+
+def _evident_lengths(matrices: list[Any], vectors: list[Any], transpose: bool | None) -> set[int]:
+    """The counts of samples that the variables allow; none where they may be a training and a test set."""
+    if not matrices:
+        return {max(map(len, vectors))}
+    main, *others = matrices
+    lengths = set(main.shape if transpose is None else [main.shape[transpose]])
+    measured = lengths & {len(vector) for vector in vectors if not _is_axis(vector)}
+    if not others:
+        # A sorted target looks like an axis, and is kept if it is as long as the matrix is tall, or as its
+        # long side is when that leaves too few rows.
+        return measured or {max(lengths) if len(main) < limits.MIN_ROWS or transpose else len(main)}
+    shared = {length for length in lengths & set(others[0].shape) if length >= limits.MIN_ROWS}
+    return shared if len(others) == 1 and others[0].size < main.size and measured <= shared else set()
 
 
 def _is_axis(vector: Any) -> bool:
@@ -175,7 +170,7 @@ def _frame(name: str, value: Any, rows: int, turn: bool) -> pd.DataFrame:
     if isinstance(value, pd.DataFrame):
         return value
     if value.ndim == 1:
-        return pd.DataFrame({name: value})
+        return pd.DataFrame({name.rpartition(".")[2]: value})
     matrix = value.T if value.shape[1] == rows and (turn or len(value) != rows) else value
     limits.check_shape(*matrix.shape)
     return pd.DataFrame(

@@ -7,7 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from weighin.errors import InputError
 from weighin.tables import limits
@@ -17,6 +24,7 @@ from weighin.tables.grid import Grid, cells_of, column_number
 from weighin.tables.names import fold, listed
 
 _DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d+)"')
+_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 _FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d+)"[^>/]*>')
 
 
@@ -33,10 +41,7 @@ def read_workbook(path: Path, kind: str, wanted: str | int | None) -> Sheet:
     with parsing("a workbook"), path.open("rb") as file:
         if kind == "xlsx":
             _check_extent(path)
-        try:
-            book = CalamineWorkbook.from_filelike(file)
-        except PasswordError:
-            raise protected() from None
+        book = _open(path, file, kind)
         sheets = [one for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
         names = [one.name for one in sheets]
         if wanted is None:
@@ -47,6 +52,19 @@ def read_workbook(path: Path, kind: str, wanted: str | int | None) -> Sheet:
         if not grid.marks.any():
             raise InputError(f"Sheet '{name}' is empty. The sheets are {listed(names, 20)}.")
         return Sheet(grid, name, ())
+
+
+def _open(path: Path, file: IO[bytes], kind: str) -> CalamineWorkbook:
+    """By path the parser trusts the suffix; otherwise it tries every format, and keeps no reason for failing."""
+    try:
+        if path.suffix == f".{kind}":
+            return CalamineWorkbook.from_path(path)
+        return CalamineWorkbook.from_filelike(file)
+    except CalamineError as error:
+        # An encrypted .xlsx is stored in the container of an .xls.
+        if isinstance(error, PasswordError) or (kind == "xls" and _ENCRYPTED in path.read_bytes()):
+            raise protected() from None
+        raise
 
 
 def protected() -> InputError:
