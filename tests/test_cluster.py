@@ -50,18 +50,20 @@ def test_shared_data_is_sent_once_for_all_stages(client, monkeypatch):
     assert sum(key.startswith("weighin-data") for key in submitted) == 2
 
 
-def test_the_command_gives_the_local_answer(client, local, tmp_path, monkeypatch, capsys):
+def test_the_command_gives_the_local_answer(client, tmp_path, monkeypatch, capsys):
     FRAME.to_csv(tmp_path / "plant.csv", index=False)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("weighin.report.files.write_report", lambda *_: None)
-    arguments = ["analyze", "plant.csv", "-t", "10", "--json", "--scheduler", client.scheduler.address]
-    monkeypatch.setattr(sys, "argv", ["weighin", *arguments])
-    with distributed.get_task_stream(client) as stream, pytest.raises(SystemExit, match="0"):
-        main()
+    line = "analyze plant.csv -t 10 --json --recipe miv --set repeats=2 --set training.epochs=20 --jobs 1"
+    answers = []
+    with distributed.get_task_stream(client) as stream:
+        for where in ([], ["--scheduler", client.scheduler.address]):
+            monkeypatch.setattr(sys, "argv", ["weighin", *line.split(), *where])
+            with pytest.raises(SystemExit, match="0"):
+                main()
+            answers.append(json.loads(capsys.readouterr().out) | {"command": ""})
     assert len({task["worker"] for task in stream.data}) == 2
-    assert (
-        json.loads(capsys.readouterr().out)["score"] == weighin.analyze("plant.csv", target=10, jobs=1).score
-    )
+    assert answers[0] == answers[1]
 
 
 def test_the_answer_is_the_same_when_a_worker_is_killed_part_way(client, local):

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +12,7 @@ import pytest
 
 import weighin
 from weighin.cli import main
+from weighin.storage.interrupts import interrupt_handled_by
 
 FRAME = weighin.example().frame[:100].iloc[:, [2, 3, 6, 8, 9]]
 FRAME.columns = ["[red]time", "=1+1", "供应商", "humidity", "yield"]
@@ -133,6 +135,14 @@ def test_bad_input_gets_one_message_before_any_training(command, saved, monkeypa
     assert names_in(".") == {"plant.csv"}
 
 
+def test_ctrl_c_while_drawing_keeps_the_earlier_run(command, saved, monkeypatch):
+    before = {path: path.read_bytes() for path in saved.iterdir()}
+    monkeypatch.setattr("weighin.report.files.write_report", lambda *_: signal.raise_signal(signal.SIGINT))
+    with interrupt_handled_by(signal.default_int_handler, instead_of=signal.SIG_IGN):
+        assert command(f"report {saved} --lang zh")[0] == 130
+    assert {path: path.read_bytes() for path in saved.iterdir()} == before
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_a_terminal_shows_progress_and_ctrl_c_leaves_nothing(tmp_path):
     import pty
@@ -140,12 +150,13 @@ def test_a_terminal_shows_progress_and_ctrl_c_leaves_nothing(tmp_path):
     ours, theirs = pty.openpty()
     line = [sys.executable, "-m", "weighin", "demo", "miv", "--set", "training.epochs=1000000"]
     environment = {**os.environ, "TERM": "xterm"}
-    with subprocess.Popen(line, cwd=tmp_path, stderr=theirs, env=environment) as process:
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job starts out deaf
+    with subprocess.Popen(line, cwd=tmp_path, stderr=theirs, env=environment, preexec_fn=heeding) as process:
         os.close(theirs)
         shown = b""
         while b"0%" not in shown:
             shown += os.read(ours, 4096)
         process.send_signal(signal.SIGINT)
-        assert process.wait(30) == 130
+        assert process.wait(30) == -signal.SIGINT
     os.close(ours)
     assert not list(tmp_path.iterdir())

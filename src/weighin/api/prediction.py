@@ -142,7 +142,8 @@ def index_like(data: Any, row_numbers: Ints) -> pd.Index:
     """A frame's own index; row numbers for a file; positions from 0 for anything else."""
     if isinstance(data, str | os.PathLike):
         return pd.Index(row_numbers, name="row")
-    return data.index[row_numbers - 1] if isinstance(data, pd.DataFrame) else pd.Index(row_numbers - 1)
+    has_own = isinstance(data, pd.DataFrame) and len(data) == len(row_numbers)
+    return data.index if has_own else pd.Index(row_numbers - 1)
 
 
 def _predicted(name: str, target: Target, outputs: Floats) -> Predicted:

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import signal
 import sys
 from collections.abc import Callable
 from typing import Annotated, NoReturn
@@ -14,29 +15,30 @@ from weighin.cli.analyze import analyze
 from weighin.cli.demo import demo
 from weighin.cli.explain import explain
 from weighin.cli.inspect import inspect
-from weighin.cli.running import leave_interrupted
 from weighin.cli.saved import predict, report
 from weighin.errors import InputError
+from weighin.storage.interrupts import interrupt_handled_by
 
 COMMANDS: tuple[Callable[..., None], ...] = (demo, analyze, inspect, explain, predict, report)
 
 
 def main() -> None:
-    """Exit with 0 on success, 2 for a fault in the user's input, and 130 after Ctrl-C."""
+    """Exit with 0 on success, and 2 for a fault in the user's input."""
     _spare_needless_work()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a legacy console cannot show every name
     try:
-        application()(prog_name="weighin")
+        # The system ends the process at once. KeyboardInterrupt would wait for a long call into a file
+        # reader or BLAS, and is swallowed inside the compiler's callbacks.
+        with interrupt_handled_by(signal.SIG_DFL, instead_of=signal.default_int_handler):
+            application()(prog_name="weighin")
     except InputError as error:
         _refuse(str(error))
     except OSError as error:
         _refuse(": ".join(str(part) for part in (error.filename, error.strerror or error) if part))
     except MemoryError:
         _refuse("There is not enough memory for this. Try fewer rows or columns, or --jobs 1.")
-    except KeyboardInterrupt:
-        leave_interrupted()
 
 
 def application() -> typer.Typer:
@@ -74,5 +76,7 @@ def _before_any_command(
 
 
 def _refuse(message: str) -> NoReturn:
-    print(f"Error: {message}", file=sys.stderr)
+    from weighin.report.words import one_line
+
+    print("Error:", "\n".join(map(one_line, message.split("\n"))), file=sys.stderr)
     sys.exit(2)

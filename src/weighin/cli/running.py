@@ -1,14 +1,12 @@
 """What every command that makes a run does around its own work."""
 
-import os
 import shlex
-import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 from weighin.cli import options
 
@@ -76,12 +74,15 @@ def print_csv(text: str) -> None:
 
 @contextmanager
 def working(scheduler: str | None = None) -> "Iterator[Progress | None]":
-    """For work that writes no file: a progress bar on a terminal, a cluster, and Ctrl-C at once."""
-    with progress_bar("reading") as progress, _leaving_on_interrupt(), ExitStack() as stack:
+    """A progress bar on a terminal, and the cluster if one is asked for."""
+    with progress_bar("reading") as progress, ExitStack() as stack:
         if scheduler:
+            import logging
+
             from weighin.cluster import connected
 
             stack.enter_context(connected(scheduler))
+            logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its tracebacks precede our message
         yield progress
 
 
@@ -100,22 +101,3 @@ def progress_bar(first_stage: str) -> "Iterator[Progress | None]":
         console.show_cursor(True)  # nothing would bring it back after Ctrl-C
         task = bar.add_task(first_stage, total=None)
         yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)
-
-
-@contextmanager
-def _leaving_on_interrupt() -> Iterator[None]:
-    """End the process from the signal handler.
-
-    KeyboardInterrupt will not do: it is swallowed when it strikes inside one of the compiler's callbacks,
-    and an ordinary exit waits for the threads that are still training.
-    """
-    previous = signal.signal(signal.SIGINT, lambda *_: leave_interrupted())
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, previous)
-
-
-def leave_interrupted() -> NoReturn:
-    os.write(2, b"\nStopped.\n")
-    os._exit(130)

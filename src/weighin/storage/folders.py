@@ -19,6 +19,7 @@ from pathlib import Path
 from typing import Any
 
 from weighin.errors import InputError
+from weighin.storage.interrupts import cleaning_up_on_interrupt
 
 INDEX = "result.json"
 """Marks a folder as a run. Under "weighin", its "files" holds the SHA-256 of every file that we wrote."""
@@ -57,7 +58,7 @@ def replacing(folder: Path) -> Iterator[Path]:
 @contextmanager
 def replacing_file(path: Path) -> Iterator[Path]:
     """A temporary path with the same suffix, whose content becomes `path` on success."""
-    with _plain_errors(path):
+    with _plain_errors(path), cleaning_up_on_interrupt():
         if path.exists() and not path.is_file() and not path.is_dir():  # a device or a pipe
             yield path
             return
@@ -101,7 +102,7 @@ def digest(path: Path) -> str:
 
 @contextmanager
 def _draft(folder: Path) -> Iterator[Path]:
-    with _plain_errors(folder):
+    with _plain_errors(folder), cleaning_up_on_interrupt():
         _check_ours(folder)
         draft = folder / f"{_DRAFT}{uuid.uuid4().hex}"
         with _parents_made(folder):
