@@ -88,7 +88,7 @@ def test_columns_by_name_may_come_in_any_order(X, y):
     model = make_pipeline(StandardScaler(), MLPRegressor(hidden_layer_sizes=4, max_iter=5)).fit(frame, y)
     shuffled = frame[["c", "温度", "b"]].assign(extra=1.5)
     np.testing.assert_allclose(explain(model, shuffled).predict(shuffled), model.predict(frame))
-    assert explain(model).inputs == ["温度", "b", "c"]
+    assert explain(model).inputs == explain(model, X).inputs == ["温度", "b", "c"]
     with pytest.raises(InputError, match="lacks 'b'"):
         explain(model, shuffled.drop(columns="b"))
 

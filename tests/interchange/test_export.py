@@ -77,7 +77,7 @@ def test_an_input_that_float32_cannot_hold_makes_the_graph_take_float64(values, 
 
 
 def predict_as_documented(saved, values):
-    """The manual's MATLAB function, line for line."""
+    """The MATLAB function of the manual, in NumPy."""
     transfers = {"tansig": np.tanh, "logsig": expit, "poslin": lambda a: a * (a > 0), "purelin": lambda a: a}
     transfers["softmax"] = lambda a: softmax(a, axis=0)
     c, o = saved.columns[0, 0], saved.outputs[0, 0]

@@ -16,7 +16,7 @@ from weighin.arrays import Floats, Ints
 from weighin.errors import InputError
 from weighin.interchange.chain import Imported
 from weighin.interchange.foreign import foreign_model
-from weighin.interchange.inputs import check_ranges, columns_by_position, network_encoding
+from weighin.interchange.inputs import check_ranges, input_columns, network_encoding
 from weighin.interchange.matlab import NO_SCALING
 from weighin.interchange.outputs import network_target, read_observed
 from weighin.interchange.sources import Opaque, open_model
@@ -25,6 +25,7 @@ from weighin.pipeline.findings import Findings, Settings, TargetFindings
 from weighin.pipeline.given import judge_model
 from weighin.pipeline.notes import cell_notes
 from weighin.report.provenance import current_provenance
+from weighin.tables.frames import column_names
 from weighin.tables.names import listed, unique_names
 from weighin.tables.records import ReadOptions, Table
 from weighin.tables.roles import align, columns_named
@@ -77,15 +78,16 @@ def explain(
     else:
         table, wanted = table_and_targets(X, y, target, _oriented(opened, X, options))
         targets = table.frame[columns_named(table, wanted)]
-        free = table.frame.columns.difference([*targets, *columns_named(table, several(drop))], sort=False)
+        unused = [*targets.columns, *columns_named(table, several(drop))]
+        table, names = input_columns(table, unused, opened.names, opened.width)
         if isinstance(opened, Opaque):
-            predictor, values = _foreign(opened, X, table, free.tolist(), targets, task)
+            predictor, values = _foreign(opened, X, table, names, targets, task)
         else:
-            predictor, values = _with_rows(opened, table, free.tolist(), targets, task, scaling)
+            predictor, values = _with_rows(opened, table, names, targets, task, scaling)
         tolerance_by_target(tolerance, predictor.target.names)
         subject = _judge(predictor, values, targets, table, Settings(seed=int(seed)), runner)
         dropped = opened.constant if isinstance(opened, Imported) else ()
-        subject = replace(subject, set_aside=_set_aside(subject, table, list(targets), dropped))
+        subject = replace(subject, set_aside=_set_aside(subject, table, targets.columns.tolist(), dropped))
     arguments = [_shown(one, name) for one, name in ((model, "model"), (X, "X"), (y, "y")) if one is not None]
     keywords = {"target": target, "drop": drop, "task": task, "network": network, "scaling": scaling}
     call = call_text("explain", ", ".join(arguments), **keywords, seed=seed, tolerance=tolerance, **reading)
@@ -95,7 +97,7 @@ def explain(
 def _without_rows(opened: Imported | Opaque, task: str | None) -> Model:
     if isinstance(opened, Opaque):
         raise InputError(f"{opened.reason} With rows of data, X, it gets the measures that need no weights.")
-    names = opened.names or unique_names([""] * opened.network.sizes[0])
+    names = opened.names or unique_names([""] * opened.width)
     network, target = network_target(opened, pd.DataFrame(), task)
     return Model(network_encoding(opened, names), (network,), target)
 
@@ -103,12 +105,11 @@ def _without_rows(opened: Imported | Opaque, task: str | None) -> Model:
 def _with_rows(
     imported: Imported,
     table: Table,
-    free: list[str],
+    names: list[str],
     targets: pd.DataFrame,
     task: str | None,
     scaling: Sequence[str | None] | None,
 ) -> tuple[Predictor, Floats]:
-    names = _input_names(table, free, imported.names, imported.network.sizes[0])
     values = align(table, names, {}).to_numpy(dtype=float)
     encoding = network_encoding(imported, names, values)
     if not scaling or any(name not in NO_SCALING for name in scaling):
@@ -118,32 +119,23 @@ def _with_rows(
 
 
 def _foreign(
-    opaque: Opaque, X: Any, table: Table, free: list[str], targets: pd.DataFrame, task: str | None
+    opaque: Opaque, X: Any, table: Table, names: list[str], targets: pd.DataFrame, task: str | None
 ) -> tuple[Predictor, Floats]:
-    known = tuple(map(str, getattr(opaque.model, "feature_names_in_", ())))
-    names = _input_names(table, free, known if set(known) <= set(free) else (), _width(opaque) or len(free))
+    if absent := [name for name in names if name not in table.frame]:
+        raise InputError(f"The table lacks {listed(absent)}, which the model needs.")
     frame = table.frame[names]
     if dates := [name for name in names if frame[name].dtype.kind == "M"]:
         raise InputError(f"Dates cannot be varied as inputs of another tool's model: {listed(dates)}.")
     labelled = [name for name in names if frame[name].dtype.kind not in "fiu"]
     numbers = [name for name in names if name not in labelled]
     inputs = align(table, numbers, dict.fromkeys(labelled, ()))[names]
-    if isinstance(X, pd.DataFrame) and not table.reading.transposed:
-        own = X.iloc[table.row_numbers - 1, table.frame.columns.get_indexer(pd.Index(names))]
+    given = column_names(X.columns)[0] if isinstance(X, pd.DataFrame) and not table.reading.transposed else []
+    if set(names) <= set(given):
+        own = X.iloc[table.row_numbers - 1, pd.Index(given).get_indexer(pd.Index(names))]
     else:
-        own = frame if known else frame.set_axis(pd.RangeIndex(len(names)), axis=1)
+        own = frame if opaque.names else frame.set_axis(pd.RangeIndex(len(names)), axis=1)
     predictor = foreign_model(opaque.model, opaque.reason, inputs, own, targets, task)
     return predictor, predictor.encoding.values(inputs)
-
-
-def _input_names(table: Table, free: list[str], known: Sequence[str], count: int) -> list[str]:
-    """The model's own names, unless it or the table has none. `align` reports any that are missing."""
-    unnamed = all(name == f"x{table.frame.columns.get_loc(name) + 1}" for name in free)
-    if known and (not unnamed or set(known) <= set(free)):
-        if taken := [name for name in known if name in table.frame and name not in free]:
-            raise InputError(f"The model needs {listed(taken)}, which cannot be dropped or be a target.")
-        return list(known)
-    return columns_by_position(table, free, count)
 
 
 def _judge(
@@ -184,16 +176,10 @@ def _set_aside(
 
 def _oriented(opened: Imported | Opaque, X: Any, options: ReadOptions) -> ReadOptions:
     """An array with a row for each of the model's inputs, as MATLAB has it, is turned."""
-    width = _width(opened)
+    width = opened.width
     if options.transpose is None and isinstance(X, np.ndarray) and X.ndim == 2 and width in X.shape:
         return replace(options, transpose=X.shape[1] != width)
     return options
-
-
-def _width(opened: Imported | Opaque) -> int | None:
-    if isinstance(opened, Opaque):
-        return getattr(opened.model, "n_features_in_", None)
-    return opened.network.sizes[0]
 
 
 def _shown(argument: Any, otherwise: str) -> str:

@@ -33,6 +33,10 @@ class Imported:
     ranges: Floats | None = None
     rescalings: tuple[tuple[str, tuple[Scale, ...]], ...] = ()
 
+    @property
+    def width(self) -> int:
+        return self.network.sizes[0]
+
 
 class Chain:
     """Steps in the order that a row passes through them.

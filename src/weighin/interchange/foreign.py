@@ -105,8 +105,7 @@ def foreign_model(
         if one.levels
     }
     columns = None if isinstance(own.columns, pd.RangeIndex) else tuple(own.columns)
-    classes = getattr(model, "classes_", ())
-    known = tuple(np.asarray(classes).tolist()) if all(np.ndim(label) == 0 for label in classes) else ()
+    known = _known_classes(model)
     function = model.predict_proba if known and hasattr(model, "predict_proba") else model.predict
     caller = Caller(function, columns, levels)
     answer = caller(values)
@@ -114,6 +113,14 @@ def foreign_model(
         raise InputError(f"The model's predict gave an array of shape {answer.shape} for {len(values)} rows.")
     target, labels = _read_answer(answer.reshape(len(values), -1), known, targets, task)
     return Foreign(caller, encoding, target, labels, reason)
+
+
+def _known_classes(model: Any) -> tuple[Label, ...]:
+    """scikit-learn's `classes_`, unless it holds a list for each of several targets."""
+    classes = getattr(model, "classes_", None)
+    if classes is None or any(np.ndim(label) for label in classes):
+        return ()
+    return tuple(np.asarray(classes).tolist())
 
 
 def _own_levels(cells: pd.Series, codes: Floats) -> pd.Series:

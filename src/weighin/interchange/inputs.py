@@ -1,6 +1,7 @@
 """Which of the user's columns another tool's model takes, and whether they look like its own."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,14 +9,36 @@ from weighin.arrays import Flags, Floats
 from weighin.errors import InputError
 from weighin.interchange.chain import Imported
 from weighin.model.encoding import Encoding, Input
-from weighin.tables.names import listed
+from weighin.tables.names import listed, unique_names
 from weighin.tables.records import Table
 
 _NEVER_INPUTS = ("id", "date", "empty")
 
 
-def columns_by_position(table: Table, free: Sequence[str], count: int) -> list[str]:
+def input_columns(
+    table: Table, unused: Sequence[str], known: Sequence[str], count: int | None
+) -> tuple[Table, list[str]]:
+    """The names of the model's `count` inputs: the `known` ones that it was trained with, or by position.
+
+    A table with no names of its own is given back with the model's.
+    """
+    free = [name for name in table.frame.columns if name not in unused]
+    if not known:
+        return table, _by_position(table, free, count or len(free))
+    if taken := [name for name in known if name in unused]:
+        raise InputError(f"The model needs {listed(taken)}, which cannot be dropped or be a target.")
+    if set(free) <= set(unique_names([""] * table.frame.shape[1])) and not set(known) <= set(free):
+        names = dict(zip(_by_position(table, free, len(known)), known, strict=True))
+        columns = tuple(replace(one, name=names.get(one.name, one.name)) for one in table.reading.columns)
+        reading = replace(table.reading, columns=columns)
+        table = replace(table, frame=table.frame.rename(columns=names), reading=reading)
+    return table, list(known)
+
+
+def _by_position(table: Table, free: Sequence[str], count: int) -> list[str]:
     """The `free` columns, less any row numbers and dates if that is what it takes to have `count`."""
+    if not free:
+        raise InputError("No column is left as an input.")
     kinds = {column.name: column.kind for column in table.reading.columns}
     for names in (list(free), [name for name in free if kinds[name] not in _NEVER_INPUTS]):
         if len(names) == count:

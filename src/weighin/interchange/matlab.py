@@ -10,6 +10,7 @@ import numpy as np
 from weighin.arrays import Floats
 from weighin.errors import InputError
 from weighin.interchange.chain import Chain, Imported, input_scales, reading
+from weighin.tables.formats.matlab import load_matlab
 
 _TRANSFERS = {
     "tansig": "tanh",
@@ -30,7 +31,7 @@ def read_matlab(path: Path, name: str | None = None, scaling: Sequence[str | Non
     `scaling` names the settings of `mapminmax` or `mapstd` that the user's script applied outside the
     network, to the inputs and to the targets.
     """
-    variables = _load(path)
+    variables = load_matlab(path)
     with reading(path.name):
         found = dict(_structs(variables.items()))
         name = _choose(path, variables, [key for key, one in found.items() if _is_network(one)], name)
@@ -43,15 +44,6 @@ def read_matlab(path: Path, name: str | None = None, scaling: Sequence[str | Non
         rescalings = [(key, input_scales(*_gain_and_offset(one))) for key, one in offered]
         ranges = _ranges(net, before, imported.network.sizes[0])
     return replace(imported, ranges=ranges, rescalings=tuple(rescalings))
-
-
-def _load(path: Path) -> dict[str, Any]:
-    import matio
-
-    try:
-        return dict(matio.load_from_mat(str(path)))
-    except Exception as error:
-        raise InputError(f"{path.name} is not a readable .mat file.") from error
 
 
 def _structs(variables: Any, depth: int = 0) -> Iterator[tuple[str, Any]]:
@@ -218,7 +210,7 @@ def _gain_and_offset(settings: Fields) -> tuple[Floats, Floats]:
 
 def _ranges(net: Fields, before: Fields | None, inputs: int) -> Floats | None:
     """What the network was trained on, in the user's units."""
-    ranges = np.asarray(_fields(net["inputs"].ravel()[0]).get("range", ()), dtype=float)
+    ranges: Floats = np.asarray(_fields(net["inputs"].ravel()[0]).get("range", ()), dtype=float)
     if ranges.shape != (inputs, 2) or not np.isfinite(ranges).all():
         return None
     if before:

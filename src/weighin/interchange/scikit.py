@@ -4,10 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from weighin.arrays import Floats
 from weighin.errors import InputError
 from weighin.interchange.chain import Chain, Imported
+from weighin.tables.frames import column_names
 
 _ACTIVATIONS = {
     "identity": "linear",
@@ -23,11 +25,16 @@ def from_scikit(estimator: Any) -> Imported:
     chain = Chain()
     _add(chain, estimator)
     imported = chain.finish()
-    names = tuple(map(str, getattr(estimator, "feature_names_in_", ())))
     # Several logistic outputs are separate labels, each with a probability of its own.
     multilabel = imported.network.activations[-1] == "logistic" and imported.network.sizes[-1] > 1
     classes = () if multilabel else np.asarray(getattr(estimator, "classes_", ())).tolist()
-    return replace(imported, names=names, classes=tuple(classes))
+    return replace(imported, names=feature_names(estimator), classes=tuple(classes))
+
+
+def feature_names(estimator: Any) -> tuple[str, ...]:
+    """The columns that it was fitted on, spelt as a table that is read has them."""
+    names = getattr(estimator, "feature_names_in_", None)
+    return () if names is None else tuple(column_names(pd.Index(names))[0])
 
 
 def _add(chain: Chain, step: Any) -> None:

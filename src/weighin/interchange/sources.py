@@ -11,7 +11,7 @@ from weighin.interchange.chain import Imported
 from weighin.interchange.matlab import read_matlab
 from weighin.interchange.onnx_import import from_onnx, read_onnx
 from weighin.interchange.pytorch import from_pytorch
-from weighin.interchange.scikit import from_scikit
+from weighin.interchange.scikit import feature_names, from_scikit
 from weighin.model.scale import Scale
 from weighin.network.network import Network
 
@@ -24,6 +24,14 @@ class Opaque:
 
     model: Any
     reason: str
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return feature_names(self.model)
+
+    @property
+    def width(self) -> int | None:
+        return getattr(self.model, "n_features_in_", None)
 
 
 def open_model(

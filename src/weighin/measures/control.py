@@ -94,7 +94,7 @@ def tolerance_range(
 
     def excess(settings: Floats) -> Floats:
         sizes = np.abs(probe.changes(inputs, settings.reshape(len(settings), 1, -1))[..., output])
-        return np.asarray(np.quantile(sizes, COVERAGE, axis=1)) - tolerance
+        return np.asarray(np.quantile(sizes, COVERAGE, axis=1) - tolerance)
 
     one = model.encoding.inputs[inputs[0]]
     present = known(one, values[:, inputs[0]])

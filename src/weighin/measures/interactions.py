@@ -102,7 +102,9 @@ def _even_grid(one: Input, cells: Floats) -> Floats:
     if one.levels or len(distinct) <= _SURFACE_POINTS:
         return distinct
     low, high = np.quantile(present, [0.01, 0.99])
-    return np.linspace(*((low, high) if low < high else distinct[[0, -1]]), _SURFACE_POINTS)
+    if low == high:
+        low, high = distinct[0], distinct[-1]
+    return np.linspace(float(low), float(high), _SURFACE_POINTS)
 
 
 def _near(one: Input, cells: Floats, grid: Floats) -> Floats:

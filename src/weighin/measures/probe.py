@@ -6,9 +6,9 @@ networks run side by side, and a change revisits only the units that read the ch
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
 from scipy.linalg import block_diag
 
 from weighin.arrays import Floats, Ints
@@ -19,6 +19,8 @@ from weighin.network.network import Network
 
 # Hidden values held at once, so that they stay in the processor's cache.
 TILE = 1 << 17
+
+Precision = type[np.floating[Any]]
 
 
 def read_inputs(model: Predictor) -> list[int]:
@@ -39,7 +41,7 @@ def narrowed(model: Model, inputs: Sequence[int]) -> Model:
 class Stack:
     """Networks with the same activations, side by side as one. Values are units x rows."""
 
-    def __init__(self, networks: Sequence[Network], columns: Sequence[int], precision: DTypeLike) -> None:
+    def __init__(self, networks: Sequence[Network], columns: Sequence[int], precision: Precision) -> None:
         first = np.hstack([network.weights[0][list(columns)] for network in networks])
         later = [block_diag(*layer) for layer in zip(*(one.weights[1:] for one in networks), strict=True)]
         biases = zip(*(network.biases for network in networks), strict=True)
@@ -99,7 +101,8 @@ class _LoadedStack:
         """The second layer's sums, less what some first-layer units give them."""
         if len(units) == len(self._hidden):
             return np.broadcast_to(self._stack.biases[1], self._next_sums.shape)
-        return self._next_sums - self._stack.weights[1][:, units] @ self._hidden[units]
+        rest: Floats = self._next_sums - self._stack.weights[1][:, units] @ self._hidden[units]
+        return rest
 
 
 def _tiles(draws: int, rows: int, width: int) -> list[tuple[slice, slice]]:
@@ -123,7 +126,7 @@ class Probe:
         self.model, self.values = model, values
         self.inputs = model.encoding.inputs
         self.read = read_inputs(model)
-        self._precision = np.float32 if rough else np.float64
+        self._precision: Precision = np.float32 if rough else np.float64
         self._stacks: list[_LoadedStack] = []
         if isinstance(model, Model) and self.read:
             self._load(model)

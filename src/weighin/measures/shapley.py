@@ -12,7 +12,7 @@ import numpy as np
 
 from weighin.arrays import Flags, Floats
 from weighin.errors import InputError
-from weighin.measures.probe import TILE, Stack, narrowed, read_inputs
+from weighin.measures.probe import TILE, Precision, Stack, narrowed, read_inputs
 from weighin.measures.rows import even_sample
 from weighin.model.model import Model, Predictor
 from weighin.tasks import generator
@@ -90,9 +90,8 @@ def _sampled(blend: Blend, inputs: int, backgrounds: int, orders: int, rng: np.r
         gains: Floats = (steps[:inputs] - steps[inputs:])[places]
         return gains
 
-    return np.asarray(sum(walk(row) for row in range(backgrounds) for _ in range(orders))) / (
-        2 * backgrounds * orders
-    )
+    total = sum(walk(row) for row in range(backgrounds) for _ in range(orders))
+    return np.asarray(total / (2 * backgrounds * orders))
 
 
 def _plain_blend(model: Predictor, values: Floats, background: Floats, row: int, coalitions: Flags) -> Floats:
@@ -107,7 +106,7 @@ def _plain_blend(model: Predictor, values: Floats, background: Floats, row: int,
 
 def _network_blend(model: Model, values: Floats, background: Floats, exact: bool) -> Blend:
     """Blends rows by masking the first layer's weights, so that no blended row is ever built."""
-    precision = np.float64 if exact else np.float32
+    precision: Precision = np.float64 if exact else np.float32
     owners = model.encoding.owners
     stack = Stack(model.networks, range(len(owners)), precision)
     columns, others = model.encoding.encode(values), model.encoding.encode(background)

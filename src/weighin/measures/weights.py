@@ -20,7 +20,7 @@ def garson(network: Network) -> Floats:
     """Percent of the absolute weights on paths to an output (Garson 1991; Gedeon 1997 for any depth)."""
     shares = _shares(np.abs(network.weights[0]))
     for layer in network.weights[1:]:
-        shares = shares @ _shares(np.abs(layer) * shares.any(axis=0)[:, None])
+        shares = shares @ _shares(np.abs(layer) * np.sign(shares.sum(axis=0))[:, None])
     return 100 * shares
 
 
