@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -96,7 +97,9 @@ def test_predictions_match_columns_by_name_and_keep_the_index(both, frame):
     predicted = both["y"].predict(frame[["line", "c", "b", "a"]].rename(columns={"a": " A"}))
     assert predicted.name == "y" and predicted.index.equals(frame.index)
     assert (predicted - frame.y).abs().max() < 1
-    assert both["y"].predict(frame[5:6]).iloc[0] == pytest.approx(predicted.iloc[5], rel=1e-12)
+    row = frame.iloc[5]
+    for one in (frame[5:6], row, row.to_dict(), row.tolist()[:4]):
+        assert both["y"].predict(one).tolist() == pytest.approx([predicted.iloc[5]], rel=1e-12)
     with pytest.raises(InputError, match=r"lacks 'b'.*'line'"):
         both.predict(frame[["a", "c"]])
 
@@ -145,6 +148,7 @@ def test_a_saved_run_gives_identical_answers(view, both, kinds, frame, tmp_path)
 def test_a_result_draws_itself(both):
     assert both["y"].plot().axes
     assert "<table" in both._repr_html_()
+    assert repr(pickle.loads(pickle.dumps(both))) == repr(both)
     assert "结论" in repr(both["y"].styled(lang="zh")) and "结论" not in repr(both["y"])
 
 

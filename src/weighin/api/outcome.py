@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, Unpack
 
 import pandas as pd
 
-from weighin.api.prediction import Fitted, Predictions, plain_predictions
+from weighin.api.prediction import Fitted, Predictions, index_like
 from weighin.api.reading import ReadKeywords, read_options
 from weighin.errors import InputError
 from weighin.report import files, page, plot, safe_csv, terminal
@@ -90,7 +90,10 @@ class Outcome(ABC, Generic[RunType]):
 
         `data` is a frame, an array or a path. Columns are matched by name.
         """
-        return plain_predictions(self._predict(data, reading), data)
+        predictions = self._predict(data, reading)
+        frame = pd.concat([target.series() for target in predictions.targets], axis=1)
+        frame.index = index_like(data, predictions.row_numbers)
+        return frame.iloc[:, 0] if frame.shape[1] == 1 else frame
 
     def predict_table(self, data: Any, **reading: Unpack[ReadKeywords]) -> pd.DataFrame:
         """`predict` by row number, with class probabilities and the inputs that make a row doubtful.
@@ -141,6 +144,8 @@ class Outcome(ABC, Generic[RunType]):
     ) -> Path:
         """Write the report as one HTML file that needs nothing else."""
         path = Path(path).expanduser()
+        if path.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"The report is a web page, so its name must end in .html; got {path.name}.")
         with replacing_file(path) as draft:
             draft.write_bytes(page.page_html(self.styled(lang=lang, tolerance=tolerance).summary).encode())
         return path
@@ -171,6 +176,9 @@ class Outcome(ABC, Generic[RunType]):
         write_run(folder, self.kind, styled.record, styled.headline(), add_files)
         return folder
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {"record": self.record}  # a drawn summary holds closures, which joblib could not send
+
     def __repr__(self) -> str:
         return terminal.summary_text(self.summary)
 
@@ -179,7 +187,7 @@ class Outcome(ABC, Generic[RunType]):
 
     def _predict(self, data: Any, reading: ReadKeywords) -> Predictions:
         fitted = self._fitted()
-        return fitted.predict(fitted.read(data, read_options(reading)))
+        return fitted.predict(fitted.read(fitted.as_rows(data), read_options(reading)))
 
 
 def _csv_path(output: Path, source: str) -> Path:

@@ -1,8 +1,9 @@
 """Predictions for new rows, with a mark on each cell that the model had no experience of."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -75,6 +76,18 @@ class Fitted:
     ranges: Floats | None = None
     columns: tuple[str, ...] = ()
 
+    def as_rows(self, data: Any) -> Any:
+        """One row, given as a Series, a dict of cells or a flat array, as a table of one row."""
+        names = self.targets[0][1].encoding.names
+        if isinstance(data, pd.Series) and (len(names) > 1 or names[0] in data.index):
+            return data.to_frame().T.infer_objects()
+        if isinstance(data, Mapping) and all(np.ndim(cell) == 0 for cell in data.values()):
+            return pd.DataFrame([data])
+        is_flat = (
+            isinstance(data, np.ndarray | list | tuple) and len(data) and isinstance(data[0], Real | str)
+        )
+        return [list(data)] if is_flat and len(names) > 1 else data
+
     def read(self, data: Any, options: ReadOptions) -> Table:
         """New rows as a table. Columns without names take those of the training table."""
         table = load_table(data, options)
@@ -127,15 +140,9 @@ class Fitted:
         )
         raise InputError(
             f"The new rows have {width} columns and no names to match them by. Give the model's "
-            f"{len(inputs)} inputs in order{whole}, or name the columns."
+            f"{len(inputs)} inputs in order{whole}, or name the columns. If samples are in columns, use "
+            "--transpose."
         )
-
-
-def plain_predictions(predictions: Predictions, data: Any) -> pd.Series | pd.DataFrame:
-    """A Series for one target and a DataFrame for several, with the index of `data`."""
-    frame = pd.concat([target.series() for target in predictions.targets], axis=1)
-    frame.index = index_like(data, predictions.row_numbers)
-    return frame.iloc[:, 0] if frame.shape[1] == 1 else frame
 
 
 def index_like(data: Any, row_numbers: Ints) -> pd.Index:

@@ -214,7 +214,7 @@ class Result(Outcome[AnalysisRun]):
             lang=style.lang,
             tolerance=self._tolerances(style.tolerance) or None,
             provenance=record.provenance,
-            **({} if record.output is None else {"label": self.classes[0]}),
+            label=None if record.output is None else self.classes[0],
         )
 
     def _write_files(self, folder: Path) -> None:
