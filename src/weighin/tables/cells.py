@@ -77,12 +77,14 @@ def is_missing_number(text: str) -> bool:
 
 
 def read_number(text: str, decimal: str) -> float | None:
-    """The number that tidy text spells with this decimal mark. 12% is 0.12, and (12) is -12, as in Excel."""
+    """The number that tidy text spells with this decimal mark. As in Excel, 12% is 0.12 and (12) is -12."""
     if decimal == "." and PLAIN.fullmatch(text):
         return float(text)
     text = _CURRENCY.sub(r"\1", text.removeprefix("'").removeprefix("=").strip('"'))
     if text[:1] == "(" and text[-1:] == ")":
         text = "-" + text[1:-1]
+    elif text.endswith("-"):
+        text = "-" + text[:-1]
     if found := _NUMBERS[decimal].fullmatch(text):
         sign, whole, fraction, exponent, share = found.groups("")
         digits = whole if whole.isdigit() else re.sub("[^0-9]", "", whole)

@@ -50,6 +50,9 @@ def given_header(seen: Survey, row: int) -> Header:
 def _around(seen: Survey, row: int) -> Header:
     above, below = seen.above(row), seen.below(row)
     units = None
+    # Data loggers write names, units and then a row such as "Avg, Avg, Total".
+    if above is not None and (top := seen.above(above)) is not None and _are_units(seen, above, top):
+        return Header(top, units=above)
     if above is not None and _are_units(seen, row, above):
         row, units = above, row
     elif below is not None and _are_units(seen, below, row):
@@ -69,10 +72,12 @@ def _names_some(seen: Survey, row: int) -> bool:
 
 def _are_units(seen: Survey, row: int, names: int) -> bool:
     texts = seen.grid.texts(row)
+    if set(texts) <= {"", "-", "/", "—"}:
+        return bool(seen.heads[names])
     units = [text for text in texts if not is_missing(text) and text != "1"]
-    named = np.count_nonzero((seen.grid.marks[row] != 0) & (seen.grid.marks[names] != 0))
-    if seen.values[row] > texts.count("1") + seen.words[row] // 4 or not units:
+    if not seen.words[row] or seen.values[row] > texts.count("1") + seen.words[row] // 4:
         return False
+    named = np.count_nonzero((seen.grid.marks[row] != 0) & (seen.grid.marks[names] != 0))
     covered = named >= seen.filled[row] - (seen.filled[row] > 2) and 2 * seen.filled[names] > seen.width
     return bool(covered and 2 * sum(map(is_unit, units)) >= len(units) and not seen.is_caption(names))
 

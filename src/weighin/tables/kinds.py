@@ -28,6 +28,9 @@ _COUNTER_NAME = re.compile(
 _DATE_NAME = re.compile(
     r"(?:^|[^a-z])(?:date|datetime|timestamp|time|day|datum)(?:$|[^a-z])|日期|时间|時間", re.I
 )
+_DAY_NAME = re.compile(r"(?:^|[^a-z])(?:date|datetime|timestamp|datum)(?:$|[^a-z])|日期", re.I)
+# Spreadsheets count days from 1900; these are the years 1954 to 2064.
+_SERIAL_DAYS = (20_000, 60_000)
 _WHOLE_NAMES = re.compile(f"{_ID_NAME.pattern}|(?i:{_DATE_NAME.pattern}|^(?:{_COUNTER_NAME.pattern})$)")
 
 
@@ -81,6 +84,8 @@ def find_kinds(frame: pd.DataFrame, found: Extremes) -> list[Kind]:
             kinds.append("constant")
         elif letter == "C":
             kinds.append("id" if _names_rows(frame[name]) else "category")
+        elif _SERIAL_DAYS[0] < low < high < _SERIAL_DAYS[1] and _DAY_NAME.search(name):
+            kinds.append("date")
         elif low >= 0 and low.is_integer() and high.is_integer() and _WHOLE_NAMES.search(name):
             kinds.append(_whole_kind(name, frame[name].dropna().to_numpy(dtype=float)))
         else:
@@ -111,8 +116,8 @@ def _ordinals(column: pd.Series) -> Floats:
 
 def _names_rows(labels: pd.Series) -> bool:
     """Labels that mostly occur once say nothing about a row that was held out."""
-    distinct = labels.nunique()
-    return bool(distinct >= 8 and 2 * distinct > labels.count())
+    distinct, count = labels.nunique(), labels.count()
+    return bool(distinct == count < len(labels) / 2 or (distinct >= 8 and 2 * distinct > count))
 
 
 def _whole_kind(name: str, values: Floats) -> Kind:

@@ -5,6 +5,7 @@ data are its header. Titles, notes, totals and repeats of the header are left ou
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -52,6 +53,8 @@ def find_layout(seen: Survey, header_row: int | None = None) -> Layout:
         start = header.rows[-1] + 1 if header.rows else start if header_row == 0 else _first_row(seen, first)
     body = np.zeros(len(seen.filled), bool)
     body[start:stop] = seen.filled[start:stop] > 0
+    while header.rows and start < stop - 1 and seen.heads[start] and holds_names(seen, start):
+        body[start], start = False, start + 1
     if header_row == 0:
         body &= seen.dense | (np.cumsum(seen.fits) > 0)
     _remove_intruders(seen, header, body)
@@ -60,6 +63,7 @@ def find_layout(seen: Survey, header_row: int | None = None) -> Layout:
     if not len(rows):
         raise InputError("The table is empty: there are no rows of data under its header.")
     columns, skipped_columns = _columns(grid, header, body)
+    _check_side_by_side(grid, header, columns)
     body[header.rows] = True
     return Layout(header, rows, columns, np.flatnonzero(~body & (seen.filled > 0)), skipped_columns)
 
@@ -110,6 +114,7 @@ def _main_run(seen: Survey) -> tuple[int, int]:
         raise InputError(
             "No table was found: no row holds data. If there is one, give its cells with --range."
         )
+    grid = seen.grid
     edges = sorted({0, *_breaks(seen), len(seen.filled)})
     runs = [
         rows for start, stop in pairwise(edges) if len(rows := start + np.flatnonzero(seen.fits[start:stop]))
@@ -122,10 +127,9 @@ def _main_run(seen: Survey) -> tuple[int, int]:
             seen.heads[tops[other]] or seen.filled[rows].min() >= seen.width
         )
         if other != best and is_table and 4 * sizes[other] > sizes[best]:
-            spans = [seen.grid.row_numbers([tops[at], runs[at][-1]]) for at in sorted((best, other))]
-            options = " or ".join(f"--range {first}:{last}" for first, last in spans)
-            raise InputError(
-                f"There is more than one table, each with its own header. Choose with {options}."
+            spans = [(tops[at], runs[at][-1]) for at in sorted((best, other))]
+            raise _several_tables(
+                f"--range {grid.row_label(first)}:{grid.row_label(last)}" for first, last in spans
             )
     start = int(runs[best - 1][-1]) + 1 if best else 0
     return start, next(edge for edge in edges if edge > runs[best][-1])
@@ -220,6 +224,25 @@ def _totals(seen: Survey, row: int, before: Ints) -> bool:
     means = sums / np.maximum(np.isfinite(numbers).sum(axis=0), 1)
     return bool(
         np.allclose(own, sums, rtol=1e-3, atol=0) or (seen.gap[row] and np.allclose(own, means, 1e-3, 0))
+    )
+
+
+def _check_side_by_side(grid: Grid, header: Header, columns: Ints) -> None:
+    """The same names again after an empty column are a second table, such as a test set."""
+    if header.names is None or header.upper is not None:
+        return
+    names = grid.texts(header.names)
+    for left, right in pairwise(np.split(columns, np.flatnonzero(np.diff(columns) > 1) + 1)):
+        if len(left) > 1 and [names[at] for at in left] == [names[at] for at in right]:
+            options = (
+                f"--range {grid.column_label(one[0])}:{grid.column_label(one[-1])}" for one in (left, right)
+            )
+            raise _several_tables(options)
+
+
+def _several_tables(options: Iterable[str]) -> InputError:
+    return InputError(
+        f"There is more than one table, each with its own header. Choose with {' or '.join(options)}."
     )
 
 

@@ -24,6 +24,7 @@ def grid_table(grid: Grid, options: ReadOptions, reading: Reading, usual_decimal
     """`usual_decimal` is the decimal mark to assume when no cell shows it."""
     grid, layout = _locate(grid, options)
     rows = layout.rows
+    grid = grid.filled_down(rows[0])
     limits.check_shape(len(rows), len(layout.columns))
     names, parts = header_names(grid, layout.header, layout.columns)
     heading = make_heading(names, parts, options)

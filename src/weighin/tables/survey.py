@@ -105,15 +105,19 @@ def holds_names(seen: Survey, row: int) -> bool:
     """Whether a row of words names columns, or is data with words such as "failed" for its numbers."""
     marks, texts = seen.grid.marks[row], seen.grid.texts(row)
     words = [texts[at] for at in np.flatnonzero(seen.valued & (marks >= Mark.DATE))]
-    if seen.is_caption(row) or (not all(map(is_unit, words)) and _are_stand_ins(words)):
+    if seen.is_caption(row) or _are_stand_ins(seen, row, words):
         return False
     if seen.values[row] >= seen.words[row] and not _numbers_are_names(seen, row, lenient=True):
         return False
     return not recurs(seen, row)
 
 
-def _are_stand_ins(words: list[str]) -> bool:
-    return all(map(is_missing_number, words)) or (len(words) > 1 and len(set(words)) == 1)
+def _are_stand_ins(seen: Survey, row: int, words: list[str]) -> bool:
+    if all(map(is_unit, words)):
+        return False
+    above = seen.above(row)
+    follows = above is not None and (seen.heads[above] or seen.fits[above])
+    return all(map(is_missing_number, words)) or bool(follows and len(words) > 1 and len(set(words)) == 1)
 
 
 def recurs(seen: Survey, row: int) -> bool:

@@ -3,7 +3,6 @@
 import codecs
 import csv
 import re
-import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
@@ -22,6 +21,7 @@ from weighin.tables.grid import Grid, cells_of
 # Past this size pandas parses all but the top rows. The table is the same either way.
 BULK_BYTES = 50_000
 _TOP_ROWS = 30
+_CHUNK_CELLS = 400_000
 _SAMPLE_BYTES = 200_000
 _ENCODINGS = (
     "utf-8",
@@ -75,10 +75,13 @@ def read_text(path: Path, encoding: str | None, decimal: str | None) -> Text:
 
 def _scan(path: Path) -> _Scan:
     """One pass over the bytes, for the limits and for the lines that show the encoding."""
-    lines, run, unusual, block = 0, 0, b"", b""
+    lines, run, unusual, last = 0, 0, b"", b""
     with path.open("rb") as file:
-        while more := file.read(2**20):
-            block = more + file.readline(2**16)
+        while block := file.read(2**18):
+            if len(unusual) < _SAMPLE_BYTES and (not block.isascii() or b"\0" in block):
+                block += file.readline(2**16)
+                unusual += b"".join(filter(_NOT_ASCII.search, block.splitlines(keepends=True)))
+            last = block
             ends = np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")) or block.count(b"\r")
             lines, run = lines + int(ends), 0 if ends else run + len(block)
             if lines > limits.MAX_ROWS + 1_000:
@@ -89,9 +92,7 @@ def _scan(path: Path) -> _Scan:
                 raise InputError(
                     f"A line is over the limit of {limits.MAX_LINE_BYTES // 2**20} MB: this is no table."
                 )
-            if len(unusual) < _SAMPLE_BYTES and (not block.isascii() or b"\0" in block):
-                unusual += b"".join(filter(_NOT_ASCII.search, block.splitlines(keepends=True)))
-    return _Scan(lines, unusual, block.rstrip(b"\0\x1a").endswith((b"\n", b"\r")))
+    return _Scan(lines, unusual, last.rstrip(b"\0\x1a").endswith((b"\n", b"\r")))
 
 
 def _detect(unusual: bytes) -> str:
@@ -131,7 +132,7 @@ def _read(file: IO[str], scan: _Scan, encoding: str, decimal: str | None, bulk: 
             len(head) > _TOP_ROWS + 5 or size > 10 * _SAMPLE_BYTES
         ):
             break
-    _check_is_table(head, scan)
+    _check_is_table(head)
     separator = find_separator(head)
     limits.check_cells(scan.lines, _width(head[-3:], separator))
     grid = _read_bulk(file, head, separator, decimal, scan) if bulk and len(head) > _TOP_ROWS + 5 else None
@@ -149,9 +150,9 @@ def _width(lines: list[str], separator: str) -> int:
     return min(len(line.split()) if separator == SPACES else line.count(separator) + 1 for line in lines)
 
 
-def _check_is_table(head: list[str], scan: _Scan) -> None:
+def _check_is_table(head: list[str]) -> None:
     start = "".join(head)[:10_000]
-    if _CONTROLS.search(start):
+    if 100 * len(_CONTROLS.findall(start.rstrip("\0"))) > len(start):
         raise InputError(
             "The file is not a table in a known format, or is text in an encoding that needs --encoding."
         )
@@ -162,7 +163,7 @@ def _check_is_table(head: list[str], scan: _Scan) -> None:
 
 
 def _rows(lines: Iterable[str], separator: str) -> list[list[str]]:
-    lines = (line.rstrip("\x1a") for line in lines)
+    lines = (line.rstrip("\x1a").replace("\0", "") for line in lines)
     rows = split_spaced(list(lines)) if separator == SPACES else list(records(lines, separator))
     width = usual_width(rows)
     if separator != SPACES:
@@ -223,40 +224,45 @@ def _read_bulk(
     if rest is None or _is_uneven(rest, separator, scan):
         return None
     cells = cells_of(top, width)
-    blank = np.broadcast_to(np.nan, len(rest[0]))
-    return Grid(cells, (*rest, *[blank] * (cells.shape[1] - width)))
+    limits.check_cells(len(rest[0]), cells.shape[1])
+    return Grid(cells, (*rest, *(np.full(len(rest[0]), np.nan) for _ in range(width, cells.shape[1]))))
 
 
 def _parse(file: IO[str], separator: str, width: int, decimal: str) -> list[Cells] | None:
+    """One array a column, of floats or of objects, with room left for the top rows."""
+    pieces: list[list[Cells]] = [[np.full(_TOP_ROWS, np.nan)] for _ in range(width)]
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-            frame = pd.read_csv(
-                file,
-                sep=r"\s+" if separator == SPACES else separator,
-                engine="c",
-                names=range(width),
-                decimal=decimal,
-                na_values=_BLANKS,
-                keep_default_na=False,
-                skip_blank_lines=False,
-                skipinitialspace=separator != SPACES,
-            )
+        for chunk in pd.read_csv(
+            file,
+            sep=r"\s+" if separator == SPACES else separator,
+            names=range(width),
+            decimal=decimal,
+            na_values=_BLANKS,
+            keep_default_na=False,
+            skip_blank_lines=False,
+            skipinitialspace=separator != SPACES,
+            low_memory=False,
+            chunksize=max(_CHUNK_CELLS // width, 1_000),
+        ):
+            # pandas takes the leading fields of over-long lines as an index.
+            if not chunk.index.equals(pd.RangeIndex(len(chunk)) + sum(map(len, pieces[0][1:]))):
+                return None
+            for column, (_, cells) in zip(pieces, chunk.items(), strict=True):
+                column.append(cells.to_numpy(dtype=None if _fits_floats(cells) else object))
     except UnicodeError:
         raise
     except (ValueError, OverflowError):
         return None
-    # pandas takes the leading fields of over-long lines as an index.
-    if not frame.index.equals(pd.RangeIndex(len(frame))) or type(frame.index) is not pd.RangeIndex:
-        return None
-    return [
-        column.to_numpy(dtype=None if column.dtype.kind in "fiu" else object) for _, column in frame.items()
-    ]
+    return [np.concatenate(pieces.pop(0)) for _ in range(width)]
+
+
+def _fits_floats(cells: pd.Series) -> bool:
+    return cells.dtype.kind == "f" or (cells.dtype.kind == "i" and np.abs(cells.to_numpy()).max() < 2**53)
 
 
 def _is_uneven(rest: list[Cells], separator: str, scan: _Scan) -> bool:
     """Whether lines may have run together in a quote, or a short one may have shifted or been cut."""
-    if len(rest[0]) + _TOP_ROWS < scan.lines:
+    if len(rest[0]) < scan.lines:
         words = (cell for cells in rest if cells.dtype == object for cell in cells if isinstance(cell, str))
         if any("\n" in cell and _holds_rows(cell, separator, len(rest)) for cell in words):
             return True
