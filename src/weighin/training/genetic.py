@@ -60,7 +60,7 @@ def rank_fitness(errors: Floats) -> Floats:
 def roulette(fitness: Floats, count: int, rng: np.random.Generator) -> Ints:
     """Independent draws in proportion to fitness."""
     wheel = fitness.cumsum()
-    return wheel.searchsorted(rng.random(count) * wheel[-1], "right")
+    return np.asarray(wheel.searchsorted(rng.random(count) * wheel[-1], "right"))
 
 
 def cross(chromosomes: Floats, chance: float, rng: np.random.Generator) -> None:

@@ -17,6 +17,9 @@ _LARGEST = 1500
 class Curvature:
     """Solves with the Gauss-Newton matrix JJ', through the smaller J'J when weights outnumber errors."""
 
+    matrix: Floats
+    gradient: Floats
+
     def __init__(self, point: Point) -> None:
         size = point.wiring.size
         self.jacobian: Floats | None = None
@@ -36,7 +39,7 @@ class Curvature:
         if self.jacobian is None:
             return np.asarray(lapack.dpotrs(factor, vector)[0])
         # Woodbury's identity.
-        return np.asarray(vector - self.jacobian @ lapack.dpotrs(factor, vector @ self.jacobian)[0]) / ridge
+        return np.asarray((vector - self.jacobian @ lapack.dpotrs(factor, vector @ self.jacobian)[0]) / ridge)
 
     def well_determined(self, decay: float) -> float | None:
         """MacKay's gamma: how many weights the data, rather than the decay, decide."""

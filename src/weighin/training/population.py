@@ -45,7 +45,8 @@ class PopulationErrors:
 def _aligned(*shape: int) -> Floats:
     """An empty float32 array that begins on a cache line, so that no vector load straddles two."""
     room = np.empty(math.prod(shape) + 16, np.float32)
-    return room[-room.ctypes.data % 64 // 4 :][: math.prod(shape)].reshape(shape)
+    skipped: int = -room.ctypes.data % 64 // 4
+    return room[skipped : skipped + math.prod(shape)].reshape(shape)
 
 
 @kernel

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
+from weighin.measures.table import MEASURES
 from weighin.pipeline.findings import MATTERS, NO_EVIDENCE, Findings
 from weighin.pipeline.recipes.findings import RecipeFindings
 from weighin.pipeline.recipes.ranking import spearman, wander
@@ -60,7 +62,10 @@ def _scores(view: View) -> str:
     if view.classes:
         result = say("recipe.score.classes", score=score)
     else:
-        result = say("recipe.score.numbers", score=score, error=float(full.errors.mean()))
+        error = float(full.errors.mean())
+        result = say("recipe.score.numbers", score=score, error=error)
+        if recipe.target_scaling == "0..1":
+            result += say("recipe.score.scaled", error=error / full.model.target.scales[0].spread)
     return say.sentences(
         say("recipe.score.test" if test else "recipe.score.training", result=result, count=recipe.repeats),
         say("recipe.score.rows", training=training, validation=validation, test=test),
@@ -81,14 +86,29 @@ def _disagreements(view: View) -> Iterator[str]:
             yield say("recipe.underfit", score=f"{view.default_score:.3f}")
         elif gap > _SCORE_GAP:
             yield say("recipe.flattered", score=f"{view.default_score:.3f}")
-    if view.recipe.measure == "miv" and (names := _near_zero(view)):
-        yield say("recipe.origin", names=say.names(names, 5))
+    if view.recipe.measure == "miv":
+        yield from _miv_cautions(view)
+    categories = [one.name for one in view.target.model.encoding.inputs if one.levels]
+    if categories and table["share"][categories].isna().all():
+        yield say("recipe.categories.unranked", measure=view.measure, names=say.names(categories, 5))
+    elif categories and MEASURES[view.recipe.measure].family == "weights":
+        yield say("recipe.categories.favoured", measure=view.measure, names=say.names(categories, 5))
 
 
-def _near_zero(view: View) -> list[str]:
-    """The inputs that are often negative, so that "10% more" moves them down as well as up."""
-    negative = (view.target.values < 0).mean(axis=0) > 0.1
-    return [name for name, flag in zip(view.found.inputs, negative, strict=True) if flag]
+def _miv_cautions(view: View) -> Iterator[str]:
+    """A step of 10% means little for an input near 0, and too much for one that stays near its level."""
+    say, inputs = view.say, view.target.model.encoding.inputs
+    values = pd.DataFrame(view.target.values, columns=view.found.inputs)
+    numbers = values[[one.name for one in inputs if not one.levels]]
+    negative = (numbers < 0).mean() > 0.1
+    outside = view.recipe.miv_step * numbers.abs().median() > (numbers.max() - numbers.min()) / 2
+    cautions = [
+        say(f"recipe.miv.{key}", names=say.names(flags.index[flags], 5))
+        for key, flags in (("negative", negative), ("outside", outside))
+        if flags.any()
+    ]
+    if cautions:
+        yield say.sentences(*cautions, say("recipe.miv.remedy"))
 
 
 def _checks(view: View) -> Iterator[str]:
@@ -103,7 +123,8 @@ def _checks(view: View) -> Iterator[str]:
     if recipe.check in table:
         rho = spearman(table["share"].to_numpy(), table[recipe.check].abs().to_numpy())
         if not np.isnan(rho):
-            fields = {"check": view.named(recipe.check), "rho": f"{rho:.2f}", "gate": f"{recipe.gate:g}"}
+            fields = {"measure": view.measure, "check": view.named(recipe.check)}
+            fields |= {"rho": f"{rho:.2f}", "gate": f"{recipe.gate:g}"}
             yield say("recipe.gate.passed" if rho > recipe.gate else "recipe.gate.failed", **fields)
     if not view.pooled and (sizes := view.target.sizes):
         same = len({frozenset(size.top.tolist()) for size in sizes}) == 1

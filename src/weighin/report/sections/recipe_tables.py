@@ -24,7 +24,7 @@ def main(view: View) -> Table:
         columns[say("recipe.column.sd")] = _fixed(table["share_sd"], ".1f")
     if recipe.direction in table:
         columns[view.named(recipe.direction)] = _fixed(
-            table[recipe.direction], "+.3g" if recipe.direction == "miv" else "+.2f"
+            table[recipe.direction], "+.2f" if recipe.direction == "garson_direction" else "+.3g"
         )
     if "positive" in table and recipe.repeats > 1:
         counts = (table[["positive", "negative"]] * recipe.repeats).to_numpy()
@@ -110,7 +110,8 @@ def settings(recipe: Recipe, say: Words) -> Table:
 def score_text(accuracy: Accuracy) -> str:
     """The mean score, with its standard deviation over any repeats."""
     deviation = pd.Series(accuracy.scores).std()
-    return f"{accuracy.score:.3f}" + ("" if np.isnan(deviation) else f" ± {deviation:.3f}")
+    form = ".5f" if 0.999 < accuracy.score < 1 else ".3f"
+    return f"{accuracy.score:{form}}" + ("" if np.isnan(deviation) else f" ± {deviation:{form}}")
 
 
 def _class_accuracy(view: View) -> Table:
