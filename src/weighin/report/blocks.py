@@ -1,5 +1,6 @@
 """What a summary is made of. Every word in it is already in the reader's language."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -39,6 +40,16 @@ class Number:
 Cell = str | int | float | Number
 
 
+def aligned(values: Iterable[float]) -> list[Number]:
+    """Cells in one unit, all with the decimals that show the largest to three digits."""
+    values = [float(value) for value in values]
+    largest = number(max((abs(value) for value in values if math.isfinite(value)), default=0.0))
+    if "e" in largest:
+        return [Number(value, number(value)) for value in values]
+    decimals = len(largest.partition(".")[2])
+    return [Number(value, "" if math.isnan(value) else f"{value:z.{decimals}f}") for value in values]
+
+
 def cell_text(cell: Cell) -> str:
     if isinstance(cell, Number):
         return cell.text
@@ -59,8 +70,10 @@ class Table:
     caption: str = ""
     shown: int = 20
 
-    def is_numeric(self, column: int) -> bool:
-        return any(not isinstance(row[column], str) for row in self.rows)
+    @property
+    def numeric(self) -> list[bool]:
+        """For each column, whether it holds any number."""
+        return [any(not isinstance(row[at], str) for row in self.rows) for at in range(len(self.columns))]
 
 
 @dataclass(frozen=True)

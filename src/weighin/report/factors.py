@@ -8,6 +8,9 @@ from weighin.pipeline.findings import INTERCHANGEABLE, MATTERS, Verdicts
 from weighin.report.blocks import Number
 from weighin.report.words import Words, percent
 
+# A group with a longer label goes by its first member.
+_LONGEST = 56
+
 
 @dataclass(frozen=True)
 class Factor:
@@ -42,7 +45,7 @@ class Factor:
         return Number(self.share, percent(self.share / 100, 1), self.share / 100)
 
 
-def factors_of(verdicts: Verdicts, names: Sequence[str]) -> list[Factor]:
+def factors_of(verdicts: Verdicts, names: Sequence[str], say: Words) -> list[Factor]:
     """Largest share first; then those with no evidence, the one that could be largest first."""
     together: dict[str | int, list[int]] = {}
     for position, group in enumerate(verdicts.group):
@@ -54,7 +57,7 @@ def factors_of(verdicts: Verdicts, names: Sequence[str]) -> list[Factor]:
         rank = int(verdicts.rank[first])
         factors.append(
             Factor(
-                name=key if isinstance(key, str) and len(members) > 1 else names[first],
+                name=_name(str(key), [names[position] for position in members], say),
                 members=tuple(members),
                 verdict=verdicts.verdict[first],
                 effect=float(verdicts.effect[first]),
@@ -67,6 +70,12 @@ def factors_of(verdicts: Verdicts, names: Sequence[str]) -> list[Factor]:
             )
         )
     return sorted(factors, key=lambda one: (-one.share, not one.counts, -one.high if one.high > 0 else 0))
+
+
+def _name(group: str, members: Sequence[str], say: Words) -> str:
+    if len(members) == 1:
+        return members[0]
+    return group if len(group) <= _LONGEST else say("answer.group_of", name=members[0], count=len(members))
 
 
 def verdict_text(verdict: str, say: Words) -> str:

@@ -1,4 +1,4 @@
-"""A summary as one HTML file that needs nothing else: no script, no font and no request."""
+"""A summary as one HTML file that needs nothing else: no script and no request."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import jinja2
 
 from weighin.report.blocks import Summary, cell_text
+from weighin.report.fonts import cjk_font
 
 if TYPE_CHECKING:
     from weighin.report.figures.render import Drawing
@@ -41,7 +42,11 @@ def page_html(summary: Summary, pictures: Mapping[str, Picture] | None = None) -
         from weighin.report.figures.render import draw
 
         pictures = {block.name: Picture.of(draw(block)) for block in summary.figures}
-    return _templates().get_template("page.html").render(summary=summary, say=summary.say, pictures=pictures)
+    body = _templates().get_template("body.html").render(summary=summary, say=summary.say, pictures=pictures)
+    font = base64.b64encode(cjk_font(body)).decode()
+    return (
+        _templates().get_template("page.html").render(summary=summary, say=summary.say, body=body, font=font)
+    )
 
 
 def notebook_html(summary: Summary) -> str:

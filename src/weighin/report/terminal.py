@@ -1,9 +1,11 @@
 """A summary's lead as terminal text."""
 
 import io
+import re
 from collections.abc import Iterator
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console, RenderableType
 from rich.table import Table as RichTable
 from rich.text import Text as RichText
@@ -13,20 +15,24 @@ from weighin.report.words import Words, one_line
 
 _STYLES = {"plain": "", "headline": "bold", "warning": "bold yellow", "aside": "dim", "code": "cyan"}
 _BAR = 10
+_PROSE = 110
+# Rich breaks lines at spaces only. Chinese breaks after any character that no closing mark follows.
+_PIECES = re.compile(r"[“（]*(?:[\u3400-\u9fff]|[^\s\u3000-\u9fff“（，：；]+|.)[”），。、：；]*\s*")
 
 
 def print_summary(summary: Summary, console: Console | None = None) -> None:
     console = console or Console()
-    console.print(_plain(summary.title, "bold"))
+    width = min(console.width, _PROSE)
+    console.print(_paragraph(summary.title, width, "bold"))
     if summary.subtitle:
-        console.print(_plain(summary.subtitle, "dim"))
+        console.print(_paragraph(summary.subtitle, width, "dim"))
     for section in summary.lead:
         if section.blocks:
             console.print()
             if section.title:
-                console.print(_plain(section.title, "bold cyan"))
+                console.print(_paragraph(section.title, width, "bold cyan"))
         for block in section.blocks:
-            for part in _parts(block, summary.say):
+            for part in _parts(block, summary.say, console):
                 console.print(part)
 
 
@@ -37,41 +43,49 @@ def summary_text(summary: Summary, width: int = 100) -> str:
     return "\n".join(line.rstrip() for line in file.getvalue().splitlines())
 
 
-def _parts(block: Block, say: Words) -> Iterator[RenderableType]:
+def _parts(block: Block, say: Words, console: Console) -> Iterator[RenderableType]:
+    width = min(console.width, _PROSE)
     match block:
         case Text(text, tone):
-            yield _plain(text, _STYLES[tone])
+            yield _paragraph(text, width, _STYLES[tone])
         case Heading(text):
-            yield _plain(text, "bold")
-        case Bullets(items) if items:
-            grid = RichTable.grid(padding=(0, 1))
-            grid.add_column()
-            grid.add_column(overflow="fold")
-            for item in items:
-                grid.add_row("-", _plain(item))
-            yield grid
+            yield _paragraph(text, width, "bold")
+        case Bullets(items):
+            yield from (_paragraph(item, width, mark="- ") for item in items)
         case Table() if block.shown and block.rows:
-            yield _table(block)
+            yield _table(block, console)
             if len(block.rows) > block.shown:
-                yield _plain(say("table.more", count=len(block.rows) - block.shown), "dim")
+                yield RichText(say("table.more", count=len(block.rows) - block.shown), "dim")
 
 
-def _table(block: Table) -> RichTable:
+def _table(block: Table, console: Console) -> RichTable:
+    """Bars are drawn where there is room, and when there is none the longest texts are the ones to wrap."""
+    rows = block.rows[: block.shown]
+    widths = [
+        max(cell_len(cell_text(cell)) for cell in (heading, *(row[at] for row in rows)))
+        for at, heading in enumerate(block.columns)
+    ]
+    bars = sum(widths) + 2 * len(widths) + _BAR + 2 < console.width and not console.options.ascii_only
     table = RichTable(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
-    for at, column in enumerate(block.columns):
-        table.add_column(_plain(column), justify="right" if block.is_numeric(at) else "left", overflow="fold")
-    for row in block.rows[: block.shown]:
-        table.add_row(*map(_cell, row))
+    for heading, numeric in zip(block.columns, block.numeric, strict=True):
+        table.add_column(RichText(one_line(heading)), justify="right" if numeric else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(_cell(cell, bars) for cell in row))
     return table
 
 
-def _cell(cell: Cell) -> RichText:
-    text = _plain(cell_text(cell))
-    if isinstance(cell, Number) and cell.bar is not None:
+def _cell(cell: Cell, bars: bool) -> RichText:
+    text = RichText(one_line(cell_text(cell)))
+    if bars and isinstance(cell, Number) and cell.bar is not None:
         text.append(" " + ("█" * round(_BAR * cell.bar)).ljust(_BAR, "·"), "blue")
     return text
 
 
-def _plain(text: str, style: str = "") -> RichText:
+def _paragraph(text: str, width: int, style: str = "", mark: str = "") -> RichText:
     """Rich reads markup and emoji codes in a string, but not in its own text type."""
-    return RichText(one_line(text), style)
+    lines = [mark]
+    for piece in _PIECES.findall(one_line(text)):
+        if cell_len(lines[-1] + piece.rstrip()) > width and len(lines[-1]) > len(mark):
+            lines.append(" " * len(mark))
+        lines[-1] += piece
+    return RichText("\n".join(line.rstrip() for line in lines), style)

@@ -6,14 +6,16 @@ from functools import cached_property
 import numpy as np
 
 from weighin.arrays import Floats
-from weighin.measures.curves import Curve, curve, shape
+from weighin.measures.curves import Curve, curve, describe, shape
 from weighin.model.model import Label
 from weighin.pipeline.findings import Findings, TargetFindings, Verdicts
 from weighin.report.factors import Factor, factors_of
+from weighin.report.group_curve import group_curve
 from weighin.report.words import Words
 
 # An input is negligible when even the top of its interval is under this part of the target's spread.
 NEGLIGIBLE = 0.1
+_LONG_NAME = 28
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,11 +61,16 @@ class View:
 
     @cached_property
     def factors(self) -> list[Factor]:
-        return factors_of(self.verdicts, self.names)
+        return factors_of(self.verdicts, self.names, self.say)
 
     @cached_property
     def ranked(self) -> list[Factor]:
         return [] if self.failed else [factor for factor in self.factors if factor.counts]
+
+    @property
+    def shown(self) -> int:
+        """How many factors a chart holds: those that count, and a few that do not."""
+        return min(20, max(12, len(self.ranked) + 4))
 
     @cached_property
     def observed(self) -> Floats:
@@ -78,8 +85,14 @@ class View:
 
     @cached_property
     def error(self) -> float:
-        """The root mean squared error on held-out rows; 0 when the targets are not known."""
-        return float(np.sqrt(np.nanmean((self.observed - self.predicted) ** 2))) if self.tested else 0.0
+        """The root mean squared error on held-out rows, for a class of its probability; 0 with no targets."""
+        if not self.tested:
+            return 0.0
+        if self.classes:
+            errors = np.equal(self.observed[:, None], self.outputs) - self.target.predicted[:, self.outputs]
+        else:
+            errors = self.observed - self.predicted
+        return float(np.sqrt(np.nanmean(errors**2)))
 
     @cached_property
     def spread(self) -> float:
@@ -90,7 +103,8 @@ class View:
         return float(np.nanstd(known))
 
     def is_negligible(self, factor: Factor) -> bool:
-        return not factor.counts and factor.high <= NEGLIGIBLE * self.spread
+        """A model that failed vouches for nothing."""
+        return not self.failed and not factor.counts and factor.high <= NEGLIGIBLE * self.spread
 
     def member_names(self, factor: Factor) -> list[str]:
         return [self.names[position] for position in factor.members]
@@ -98,36 +112,43 @@ class View:
     def is_category(self, position: int) -> bool:
         return bool(self.target.model.encoding.inputs[position].levels)
 
-    def has_curve(self, factor: Factor) -> bool:
-        """A group that holds a category has no one axis along which all its members move."""
-        return not factor.is_group or not any(map(self.is_category, factor.members))
-
     def leader(self, factor: Factor) -> int:
-        """The member that stands for a group in a curve: the one that follows the prediction most closely."""
-        if not factor.is_group:
-            return factor.members[0]
-        cells = self.target.values[:, factor.members]
+        """The member that stands for a group in a curve: the number that follows the prediction most."""
+        numbers = [position for position in factor.members if not self.is_category(position)]
+        if len(numbers) < 2:
+            return (numbers or factor.members)[0]
+        cells = self.target.values[:, numbers]
         cells = np.nan_to_num(cells - np.nanmean(cells, axis=0))
         predicted = self.target.predicted if self.classes else self.predicted[:, None]
         closeness = np.linalg.norm(cells.T @ predicted, axis=1) / np.linalg.norm(cells, axis=0).clip(1e-300)
-        return factor.members[int(closeness.round(12).argmax())]
+        return numbers[int(np.argmax(closeness >= 0.999999 * closeness.max()))]
 
     def curve(self, factor: Factor) -> Curve:
         if factor not in self._curves:
-            model, values = self.target.model, self.target.values
-            self._curves[factor] = curve(model, values, self.leader(factor), together=factor.members)
+            model, values, leader = self.target.model, self.target.values, self.leader(factor)
+            self._curves[factor] = (
+                group_curve(model, values, factor.members, leader)
+                if factor.is_group
+                else curve(model, values, leader)
+            )
         return self._curves[factor]
 
     def shape(self, factor: Factor) -> str:
         """The key of the message that says which way the factor acts on `output_of` it."""
-        if not self.has_curve(factor) or self.is_category(self.leader(factor)):
+        leader, output = self.leader(factor), self.output_of(factor)
+        if factor.is_group:
+            heights = self.curve(factor).mean
+            words = "category" if self.is_category(leader) else describe(heights[:, output])
+            # One member's axis may show little of what the whole group does.
+            shows = np.linalg.norm(np.ptp(heights[:, self.outputs], axis=0)) >= factor.effect
+            return words.replace(" ", "_") if shows and words not in ("varies", "flat") else "mixed"
+        if self.is_category(leader):
             return "category"
-        model, values, output = self.target.model, self.target.values, self.output_of(factor)
-        return shape(model, values, self.leader(factor), output, together=factor.members).replace(" ", "_")
+        return shape(self.target.model, self.target.values, leader, output).replace(" ", "_")
 
     def output_of(self, factor: Factor) -> int:
         """The output to speak of: of several classes, the one that the factor moves most, or raises."""
-        if len(self.outputs) <= 2 or not self.has_curve(factor):
+        if len(self.outputs) <= 2:
             return self.outputs[-1]
         mean = self.curve(factor).mean
         return int((np.ptp(mean, axis=0) + 0.5 * (mean[-1] - mean[0])).argmax())
@@ -136,7 +157,8 @@ class View:
         """What an output is called in a sentence."""
         if self.classes:
             return self.say("answer.chance_of", name=self.classes[output])
-        return self.say.names([self.target.name])
+        name = self.target.name
+        return self.say.names([name]) if len(name) <= _LONG_NAME else self.say("answer.the_target")
 
     def titled(self, key: str) -> str:
         """A title that names the target when there are several."""

@@ -95,14 +95,16 @@ def number(value: float, digits: int = 3) -> str:
 def number_within(value: float, span: float) -> str:
     """A number with the digits needed to place it within a range: 298.003 where the range is 0.1 wide."""
     extra = math.log10(abs(value) / span) if value and span > 0 else 0
-    return number(value, 3 + min(9, max(0, round(extra))))
+    text = number(value, 3 + min(9, max(0, round(extra))))
+    is_exact = "." in text and "e" not in text and float(text) == value
+    return text.rstrip("0").rstrip(".") if is_exact else text
 
 
 def percent(fraction: float, decimals: int = 0) -> str:
     """A fraction as a percentage. Nothing short of the whole is rounded up to 100%."""
     if math.isnan(fraction):
         return ""
-    if fraction < 1 and round(100 * fraction, decimals) == 100:
+    if fraction < 1 - 1e-12 and round(100 * fraction, decimals) == 100:
         return f">{100 - 10**-decimals:.{decimals}f}%"
     return f"{100 * fraction:z.{decimals}f}%"
 

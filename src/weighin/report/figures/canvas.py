@@ -7,12 +7,12 @@ a layout of its own) and draws on the axes that it gets. No text is ever parsed 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from weighin.arrays import Floats, Ints
-from weighin.report.figures.labels import fit, shorten, text_width, tick_label, widest
+from weighin.report.figures.labels import fit, shorten, text_width, tick_label, widest, wrap
 from weighin.report.figures.style import COLUMN, INK, PAGE, SEQUENTIAL
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 EDGE = 0.08
 LINE = 0.14  # a line of text
 ROW = 0.19  # a labelled row
+TWO_ROWS = 0.27  # a row whose label has two lines
 LEFT = 0.62  # tick labels and an axis label
 BOTTOM = 0.38
 RIGHT = 0.18  # half a tick label
@@ -55,7 +56,8 @@ class Canvas:
 
     def rows(self, labels: Sequence[str], xlabel: str, width: float = COLUMN, row: float = ROW) -> Axes:
         """Axes with a labelled row at y = 0, 1, ... from the top."""
-        labels = fit(labels, 0.42 * width)
+        labels = wrap(labels, 0.46 * width)
+        row = max(row, row_height(labels))
         left, height = widest(labels) + EDGE + 0.06, row * max(len(labels), 2)
         self.size(width, EDGE + height + BOTTOM)
         axes = self.axes(left, EDGE, width - left - RIGHT, height)
@@ -98,15 +100,15 @@ class Canvas:
         """A labelled grid of coloured cells, with `texts` in them. `titles` are for columns and rows."""
         need = max(0.24, max((widest(line) for line in texts), default=0) + 0.07)
         side = EDGE + (1.4 * LINE if titles[1] else 0)
-        fits = side + widest(fit(rows, 1.3)) + need * len(columns) + 2 * EDGE < COLUMN
+        fits = side + widest(wrap(rows, 1.3)) + need * len(columns) + 2 * EDGE < COLUMN
         width = COLUMN if fits else PAGE
-        rows = fit(rows, 1.3 if fits else 2.2)
+        rows = wrap(rows, 1.3 if fits else 2.2)
         left = side + widest(rows) + 0.06
-        cell = min(0.9, (width - left - EDGE) / len(columns))
+        cell = min(max(0.6, min(widest(columns) + 0.06, 1.2)), (width - left - EDGE) / len(columns))
         upright = widest(columns) > cell - 0.05
-        columns = fit(columns, 1.3 if upright else cell)
+        columns = wrap(columns, 1.6) if cell >= TWO_ROWS else fit(columns, 1.6)
         bottom = (widest(columns) if upright else LINE) + 0.06
-        height = min(cell, 0.24) * len(rows)
+        height = max(min(cell, 0.24), row_height(rows)) * len(rows)
         self.size(width, 2 * EDGE + height + bottom + (1.3 * LINE if titles[0] else 0))
         left += (width - left - EDGE - cell * len(columns)) / 2
         axes = self.axes(left, EDGE, cell * len(columns), height)
@@ -147,7 +149,7 @@ class Canvas:
         axes.yaxis.set_visible(False)
         gap, place = -0.05 / self.inches(axes)[0], axes.get_yaxis_transform()
         for at, label in enumerate(labels):
-            axes.text(gap, at, label, transform=place, ha="right", va="center_baseline")
+            axes.text(gap, at, label, transform=place, ha="right", va=centred(label))
 
     def name_columns(self, axes: Axes, labels: Sequence[str], upright: bool = False) -> None:
         """Labels, already fitted, below x = 0, 1, ..."""
@@ -160,8 +162,8 @@ class Canvas:
     def label(self, axes: Axes, xlabel: str = "", ylabel: str = "", title: str = "") -> None:
         """Axis labels and a title, shortened to fit."""
         width, height = self.inches(axes)
-        axes.set_xlabel(shorten(xlabel, width + 2 * RIGHT - 0.06))
-        axes.set_ylabel(shorten(ylabel, height + 0.16))
+        axes.set_xlabel(wrap([xlabel], width + 0.2)[0])
+        axes.set_ylabel(wrap([ylabel], height + 0.14)[0])
         if title:
             axes.set_title(shorten(title, width + RIGHT - 0.04))
 
@@ -174,24 +176,36 @@ class Canvas:
         return box.width * self.width, box.height * self.height
 
     def finish(self) -> None:
-        """Chooses ticks that do not collide, and places the axis labels clear of them."""
-        for axes in self.figure.axes:
-            if not axes.axison:
-                continue
+        """Chooses ticks that do not collide, and places the axis labels clear of them and of the edges."""
+        framed = [axes for axes in self.figure.axes if axes.axison]
+        second_line = 0.12 * any("\n" in axes.get_xlabel() for axes in framed)
+        for axes in framed:
+            self._inset(axes, bottom=second_line)
+            self._place_y(axes)
             width, height = self.inches(axes)
             _choose_ticks(axes.xaxis, width, upright=False)
-            reach = widest(_choose_ticks(axes.yaxis, height, upright=True))
             axes.xaxis.set_label_coords(0.5, -0.2 / height)
-            if axes.yaxis.get_label_position() == "left":
-                axes.yaxis.set_label_coords(-(reach + 0.1) / width, 0.5)
-            else:
-                axes.yaxis.set_label_coords(1 + (reach + 0.1) / width, 0.5)
         if self._key:
             self._add_key()
 
+    def _place_y(self, axes: Axes) -> None:
+        reach = widest(_choose_ticks(axes.yaxis, self.inches(axes)[1], upright=True)) + 0.1
+        if axes.yaxis.get_label_position() == "right":
+            axes.yaxis.set_label_coords(1 + reach / self.inches(axes)[0], 0.5)
+        elif axes.yaxis.get_visible():
+            self._inset(axes, left=max(0, reach + 0.125 * len(axes.get_ylabel().splitlines()) + 0.02 - LEFT))
+            axes.yaxis.set_label_coords(-reach / self.inches(axes)[0], 0.5)
+
+    def _inset(self, axes: Axes, left: float = 0, bottom: float = 0) -> None:
+        box, across, up = axes.get_position(original=True), left / self.width, bottom / self.height
+        axes.set_position((box.x0 + across, box.y0 + up, box.width - across, box.height - up))
+
     def _add_key(self) -> None:
         labels = fit([label for _, label in self._key], self.width / 2 - 0.5)
-        across = max(1, min(len(labels), int((self.width - EDGE) / (widest(labels) + 0.38))))
+        across = next(
+            (count for count in range(len(labels), 1, -1) if _key_width(labels, count) < self.width - EDGE), 1
+        )
+        across = -(-len(labels) // -(-len(labels) // across))
         squeeze = self.height / (self.height + 0.15 * -(-len(labels) // across) + EDGE)
         for axes in self.figure.axes:
             box = axes.get_position(original=True)
@@ -205,8 +219,22 @@ class Canvas:
             ncols=across,
             borderpad=0,
             handlelength=1.4,
-            columnspacing=1.4,
+            handletextpad=0.5,
+            columnspacing=1.3,
         )
+
+
+def row_height(labels: Sequence[str]) -> float:
+    return TWO_ROWS if any("\n" in label for label in labels) else 0.15
+
+
+def centred(label: str) -> Literal["center", "center_baseline"]:
+    """The vertical alignment that puts a label's middle on a point."""
+    return "center" if "\n" in label else "center_baseline"
+
+
+def _key_width(labels: Sequence[str], columns: int) -> float:
+    return sum(widest(column.tolist()) + 0.34 for column in np.array_split(labels, columns))
 
 
 def _choose_ticks(axis: Axis, length: float, upright: bool) -> list[str]:

@@ -12,7 +12,7 @@ from weighin.arrays import Floats
 from weighin.measures.curves import Curve
 from weighin.measures.rows import even_sample
 from weighin.report.figures.canvas import Canvas
-from weighin.report.figures.labels import fit
+from weighin.report.figures.labels import fit, wrap
 from weighin.report.figures.style import DASHES, GREY, MARKERS, SERIES
 
 if TYPE_CHECKING:
@@ -36,10 +36,11 @@ def draw_curves(canvas: Canvas, panels: Sequence[Panel], lines: Mapping[int, str
     high = max(panel.curve.high[:, list(lines)].max() for panel in panels)
     span = high - low or 1
     grid = canvas.panels(len(panels), shared=True)
-    labels = fit([panel.label for panel in panels], canvas.inches(grid[0])[0] + 0.1)
+    labels = wrap([panel.label for panel in panels], canvas.inches(grid[0])[0] + 0.2)
     for axes, panel, label in zip(grid, panels, labels, strict=True):
         axes.set_ylim(low - 0.13 * span, high + 0.04 * span)
-        canvas.label(axes, label, ylabel)
+        canvas.label(axes, ylabel=ylabel)
+        axes.set_xlabel(label)
         if panel.curve.levels:
             _draw_levels(canvas, axes, panel, lines)
         else:

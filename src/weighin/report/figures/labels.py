@@ -1,5 +1,6 @@
 """Measuring and shortening labels, so that a figure can be laid out without drawing it first."""
 
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -7,12 +8,16 @@ from functools import cache
 from itertools import takewhile
 
 from weighin.report.figures.style import FONT_SIZE, LATIN
-from weighin.report.words import number, one_line
+from weighin.report.words import one_line
+
+# A second line may start after a space, a mark or a Chinese character, or at an opening bracket.
+_BREAKS = re.compile(r"(?<=[ _,/\u3400-\u9fff])|(?=[(（\[])")
+_BRACKET = re.compile(r" ?[(（\[]")
 
 
 def text_width(text: str) -> float:
-    """Inches."""
-    return sum(map(_advance, text)) * FONT_SIZE / 72
+    """Inches, of the longest line."""
+    return max(sum(map(_advance, line)) for line in text.split("\n")) * FONT_SIZE / 72
 
 
 def widest(labels: Sequence[str]) -> float:
@@ -20,12 +25,21 @@ def widest(labels: Sequence[str]) -> float:
 
 
 def shorten(label: str, width: float) -> str:
-    """One label within `width` inches, keeping its beginning and its end."""
-    label = " ".join(one_line(label).split())
+    """One label within `width` inches. It loses what is in brackets first, or else its middle."""
+    label = _tidy(label)
     if text_width(label) <= width:
         return label
     room = width - text_width("…")
+    heads = [label[: bracket.start()] for bracket in _BRACKET.finditer(label, 2)]
+    if heads := [head for head in heads if text_width(head) <= room]:
+        return heads[-1] + "…"
     return _head(label, 0.62 * room).rstrip() + "…" + _head(label[::-1], 0.38 * room)[::-1].lstrip()
+
+
+def wrap(labels: Sequence[str], width: float) -> list[str]:
+    """`fit`, on two lines where one is too short."""
+    wrapped = [_two_lines(_tidy(label), width) for label in labels]
+    return wrapped if len(set(wrapped)) == len(set(labels)) else fit(labels, width)
 
 
 def fit(labels: Sequence[str], width: float) -> list[str]:
@@ -55,8 +69,21 @@ def tick_label(value: float, _position: object = None) -> str:
     return (f"{mantissa}e{int(exponent)}" if marker else mantissa).replace("-", "−")
 
 
-def value_label(value: float, digits: int = 2) -> str:
-    return number(value, digits).replace("-", "−")
+def _tidy(label: str) -> str:
+    return " ".join(one_line(label).split())
+
+
+def _two_lines(label: str, width: float) -> str:
+    if text_width(label) <= width:
+        return label
+    room = len(_head(label, width))
+    cuts = [found.start() for found in _BREAKS.finditer(label) if 0 < found.start() <= room]
+    whole = [cut for cut in cuts if text_width(label[cut:]) <= width]
+    if whole:
+        cut = min(whole, key=lambda cut: (not _BRACKET.match(label, cut), abs(2 * cut - len(label))))
+    else:
+        cut = max((cut for cut in cuts if cut > 0.6 * room), default=room)
+    return f"{label[:cut].rstrip()}\n{shorten(label[cut:], width)}"
 
 
 def _head(text: str, width: float) -> str:

@@ -7,7 +7,9 @@ from contextlib import contextmanager
 
 import matplotlib
 import matplotlib.figure
+import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import QuadMesh
 from PIL import Image
 
 from weighin.report.blocks import Figure
@@ -24,11 +26,11 @@ class Drawing(matplotlib.figure.Figure):
 
 def draw(block: Figure) -> Drawing:
     with _styled():
-        canvas = Canvas(Drawing(dpi=DPI))
+        figure = Drawing(dpi=DPI)
+        canvas = Canvas(figure)
         block.draw(canvas)
         canvas.finish()
-    assert isinstance(canvas.figure, Drawing)
-    return canvas.figure
+    return figure
 
 
 def encode(figure: Drawing, file_format: str) -> bytes:
@@ -36,14 +38,27 @@ def encode(figure: Drawing, file_format: str) -> bytes:
     file = io.BytesIO()
     with _styled():
         if file_format == "png":
-            canvas = FigureCanvasAgg(figure)
-            canvas.draw()
-            image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())
-            image.convert("RGB").save(file, "png", dpi=(figure.dpi, figure.dpi), compress_level=2)
+            _image(figure).save(file, "png", dpi=(figure.dpi, figure.dpi), compress_level=3)
         else:
             undated = {"Date": None} if file_format == "svg" else {"CreationDate": None}
             figure.savefig(file, format=file_format, metadata=undated)
     return file.getvalue()
+
+
+def _image(figure: Drawing) -> Image.Image:
+    """A palette makes a line drawing a third of the size. A heat map keeps its exact colours."""
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()  # type: ignore[no-untyped-call]
+    pixels = canvas.buffer_rgba()  # type: ignore[no-untyped-call]
+    image = Image.frombuffer("RGBA", canvas.get_width_height(), pixels).convert("RGB")
+    if any(axes.images or any(isinstance(one, QuadMesh) for one in axes.collections) for axes in figure.axes):
+        return image
+    image = image.quantize(method=Image.Quantize.FASTOCTREE)
+    # The paper's entry is the mean of everything that is nearly white.
+    palette = np.reshape(image.getpalette() or [], (-1, 3))
+    palette[palette.min(axis=1) >= 248] = 255
+    image.putpalette(palette.ravel().tolist())
+    return image
 
 
 @contextmanager

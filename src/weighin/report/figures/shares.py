@@ -30,7 +30,7 @@ def draw_shares(canvas: Canvas, factors: Sequence[Factor], say: Words) -> None:
             axes, rows[~counts], lows[~counts], highs[~counts], color=GREY, linestyle=":", label=label
         )
     ends = np.fmax(highs, shares)
-    right = 1.24 * ends.max() or 1
+    right = 1.24 * max(ends[counts].max(), min(ends.max(), 2 * shares.max())) or 1
     for row in rows[counts]:
         axes.text(
             ends[row] + right / 60,

@@ -17,7 +17,7 @@ DASHES = ("-", "--", "-.", ":", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)))
 SEQUENTIAL, DIVERGING = "Blues", "RdBu"
 
 LATIN, CJK = "DejaVu Sans", "Noto Sans CJK SC"
-_SIMPLIFIED_FACE = 2
+SIMPLIFIED_FACE = 2
 
 _STYLE = {
     "axes.edgecolor": GREY,
@@ -33,8 +33,12 @@ _STYLE = {
     "legend.frameon": False,
     "lines.linewidth": 1.2,
     "lines.markersize": 3,
+    # Many journals refuse the Type 3 fonts that are the default.
+    "pdf.fonttype": 42,
+    "svg.fonttype": "path",
     "svg.hashsalt": "weighin",
     "text.color": INK,
+    "text.hinting": "no_hinting",
     "text.parse_math": False,
     **{
         f"{axis}tick.{key}": value
@@ -71,7 +75,7 @@ def settings() -> dict[Any, Any]:
     from matplotlib.font_manager import FontEntry, fontManager
 
     # `addfont` would open and describe all ten faces of the collection.
-    face = FontEntry(str(noto_cjk_sans_otc.FONT_PATH), _SIMPLIFIED_FACE, CJK, weight=400, size="scalable")
+    face = FontEntry(str(noto_cjk_sans_otc.FONT_PATH), SIMPLIFIED_FACE, CJK, weight=400, size="scalable")
     fontManager.ttflist.append(face)
     defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if key.startswith(_OURS)}
     colours = matplotlib.rcsetup.cycler(color=SERIES)

@@ -13,7 +13,7 @@ from weighin.report.figures.labels import fit
 from weighin.report.figures.style import COLUMN, PAGE
 
 _COLOURS = "viridis"
-_SCALE = 0.85  # inches for the colour scale and its labels
+_SCALE = 0.95  # inches for the colour scale and its labels
 _LEVELS = 8
 
 

@@ -10,13 +10,12 @@ from weighin.arrays import Floats
 from weighin.measures.rows import even_sample
 from weighin.measures.table import available, measure, pool_outputs
 from weighin.model.model import Model, Predictor
-from weighin.report.blocks import Block, Cell, Figure, Section, Table, Text
+from weighin.report.blocks import Block, Cell, Figure, Section, Table, Text, aligned
 from weighin.report.factors import Factor
 from weighin.report.figures.dots import draw_against, draw_measures, draw_repeats
 from weighin.report.view import View
 
 _COMPARED = ("garson", "garson_direction", "miv_sd", "perturbation")
-_DRAWN = 15
 _REPEAT_ROWS = 200
 
 
@@ -28,8 +27,8 @@ def agreement_section(view: View) -> Section:
     shares = {name: _shares(one, factors) for name, one in scores.items() if name != "garson_direction"}
     own, labels = np.array([factor.share for factor in factors]), [factor.name for factor in factors]
     series = {say("agreement.effect"): own, **{say(f"measure.{name}"): one for name, one in shares.items()}}
-    draw = partial(draw_measures, labels=labels[:_DRAWN], series=series, xlabel=say("agreement.axis"))
-    caption = say.sentences(say("agreement.figure"), say.first_of(_DRAWN, len(factors)))
+    draw = partial(draw_measures, labels=labels[: view.shown], series=series, xlabel=say("agreement.axis"))
+    caption = say.sentences(say("agreement.figure"), say.first_of(view.shown, len(factors)))
     blocks: list[Block] = [Text(_verdict(view, shares)), Figure(view.figure_name("agreement"), caption, draw)]
     if "garson" in shares and len(factors) > 2:
         x, y = shares["garson"], shares["perturbation"]
@@ -42,14 +41,13 @@ def agreement_section(view: View) -> Section:
                 partial(draw_against, x=x, y=y, labels=labels, titles=titles),
             )
         )
+    cells = [aligned(one) for one in scores.values()]
     rows: list[list[Cell]] = [
-        [view.names[at], *(float(one[at]) for one in scores.values())]
-        for factor in factors
-        for at in factor.members
+        [view.names[at], *(column[at] for column in cells)] for factor in factors for at in factor.members
     ]
     columns = [say("column.input"), *(say(f"agreement.{name}") for name in scores)]
     blocks.append(
-        Table(view.titled("agreement.table"), columns, rows, say("agreement.caption"), shown=_DRAWN)
+        Table(view.titled("agreement.table"), columns, rows, say("agreement.caption"), shown=view.shown)
     )
     return Section(say("agreement.title"), blocks)
 
@@ -64,7 +62,7 @@ def stability_section(view: View) -> Section:
     )
     firsts = np.bincount(np.nan_to_num(shares).argmax(axis=1)[shares.any(axis=1)], minlength=len(factors))
     labels = [factor.name for factor in factors]
-    draw = partial(draw_repeats, labels=labels[:_DRAWN], shares=shares[:, :_DRAWN], say=say)
+    draw = partial(draw_repeats, labels=labels[: view.shown], shares=shares[:, : view.shown], say=say)
     rows: list[list[Cell]] = [
         [label, *column] for label, column in zip(labels, shares.T.tolist(), strict=True)
     ]
@@ -83,7 +81,8 @@ def _scores(view: View, name: str, model: Predictor, values: Floats) -> Floats:
 
 def _shares(scores: Floats, factors: Sequence[Factor]) -> Floats:
     """Sizes as percentages, added up over a group. NaN for a category where the measure has a sign."""
-    sizes = np.array([np.abs(scores[list(factor.members)]).sum() for factor in factors])
+    each = [np.abs(scores[list(factor.members)]) for factor in factors]
+    sizes = np.array([np.nan if np.isnan(one).all() else np.nansum(one) for one in each])
     return 100 * sizes / (np.nansum(sizes) or 1)
 
 

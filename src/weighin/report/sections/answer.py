@@ -5,9 +5,10 @@ from itertools import groupby
 
 import numpy as np
 
+from weighin.arrays import Floats
 from weighin.measures.curves import Curve
 from weighin.pipeline.findings import INTERCHANGEABLE
-from weighin.report.blocks import Block, Bullets, Cell, Table, Text
+from weighin.report.blocks import Block, Bullets, Cell, Table, Text, aligned
 from weighin.report.factors import Factor, verdict_text
 from weighin.report.sections.notes import note_text
 from weighin.report.view import View
@@ -15,6 +16,7 @@ from weighin.report.words import number, number_within, percent
 
 _SPOKEN = 4
 _LISTED = 12
+_SHORT_LIST = 150  # characters
 # The part of the baseline's error that the model removes, at which each word begins.
 _GRADES = {"good": 0.85, "fair": 0.6, "partial": 0.3, "weak": -np.inf}
 
@@ -55,12 +57,17 @@ def grade(view: View) -> str:
     return next(word for word, least in _GRADES.items() if skill >= least)
 
 
-def direction_text(view: View, factor: Factor) -> str:
+def _direction(view: View, factor: Factor) -> str:
+    say = view.say
     shape = view.shape(factor)
-    words = view.say(f"shape.{shape}")
-    if len(view.outputs) > 1 and shape != "category":
-        return view.say("list.titled", title=view.classes[view.output_of(factor)], name=words)
-    return words
+    words = say(f"shape.{shape}")
+    if shape in ("category", "mixed"):
+        return words
+    if len(view.outputs) > 1:
+        words = say("list.remark", text=words, remark=view.classes[view.output_of(factor)])
+    return (
+        say("answer.along", shape=words, name=view.names[view.leader(factor)]) if factor.is_group else words
+    )
 
 
 def _trust(view: View) -> str:
@@ -80,13 +87,16 @@ def _trust(view: View) -> str:
 
 def _headline(view: View) -> Text:
     say = view.say
-    subject = say.names([view.target.name]) if view.label is None else view.subject(view.outputs[0])
+    several = len(view.outputs) > 1
+    subject = say.names([view.target.name]) if several else view.subject(view.outputs[0])
     if not view.ranked:
         return Text(say("answer.none" if view.tested else "answer.constant", subject=subject), "headline")
     leaders = [one.name for one in view.ranked if one.rank == view.ranked[0].rank]
     first = say("answer.most", names=say.names(leaders, 4), count=len(leaders), subject=subject)
     count, total = sum(len(one.members) for one in view.ranked), len(view.names)
     tally = say("answer.all" if count == total else "answer.some", count=count, total=total)
+    if any(not factor.counts and factor.high > view.ranked[0].effect for factor in view.factors):
+        tally = say("answer.open")
     return Text(say.sentences(first, tally if view.tested and total > 1 else ""), "headline")
 
 
@@ -96,7 +106,7 @@ def _movement(view: View, factor: Factor) -> str:
     position = view.leader(factor)
     who = say("answer.with_group" if factor.is_group else "answer.alone", name=view.names[position])
     fields = {"who": who, "subject": view.subject(output)}
-    if not view.has_curve(factor):
+    if shape == "mixed":
         return say("move.group", name=factor.name, size=_amount(view, factor.effect))
     if shape in ("depends_on_another_input", "flat"):
         return say(f"move.{shape}", **fields, size=_amount(view, factor.effect))
@@ -109,7 +119,7 @@ def _movement(view: View, factor: Factor) -> str:
     return say(f"move.{shape}", **fields, size=_amount(view, float(size)))
 
 
-def _usual_part(curve: Curve, cells: np.ndarray, output: int) -> tuple[np.ndarray, np.ndarray]:
+def _usual_part(curve: Curve, cells: Floats, output: int) -> tuple[Floats, Floats]:
     """The curve without the rarest 2.5% of values at each end, unless that is where the input acts."""
     heights = curve.mean[:, output]
     low, high = np.nanquantile(cells, [0.025, 0.975], method="nearest")
@@ -132,10 +142,8 @@ def _groups(view: View) -> Iterator[str]:
 def _ties(view: View) -> Iterator[str]:
     tied = [factor for factor in view.ranked[:_LISTED] if factor.tied]
     runs = [[factor.name for factor in run] for _, run in groupby(tied, lambda factor: factor.rank)]
-    if runs := [run for run in runs if len(run) > 1]:
-        yield view.say(
-            "answer.tied", names=view.say("list.semicolon").join(view.say.names(run, 5) for run in runs)
-        )
+    if names := view.say("list.semicolon").join(view.say.names(run, 5) for run in runs if len(run) > 1):
+        yield view.say("answer.tied", names=names) if len(names) <= _SHORT_LIST else view.say("answer.ties")
 
 
 def _left_out(view: View) -> Iterator[Text]:
@@ -161,10 +169,10 @@ def _ranking(view: View) -> Iterator[Block]:
             factor.rank_cell,
             verdict_text(factor.verdict, say),
             factor.share_cell,
-            factor.effect,
-            direction_text(view, factor),
+            effect,
+            _direction(view, factor),
         ]
-        for factor in listed
+        for factor, effect in zip(listed, aligned(one.effect for one in listed), strict=True)
     ]
     caption = say("answer.caption_classes" if view.classes else "answer.caption", name=view.target.name)
     yield Table(view.titled("answer.title"), [say(f"column.{key}") for key in keys], rows, caption)

@@ -17,10 +17,9 @@ _LINES = 6
 
 def curves_section(view: View) -> Section:
     say = view.say
-    curved = [factor for factor in view.ranked if view.has_curve(factor)]
     panels = [
         Panel(curve_label(view, factor), view.curve(factor), view.target.values[:, view.leader(factor)])
-        for factor in curved[: _PANELS * len(_FIGURES)]
+        for factor in view.ranked[: _PANELS * len(_FIGURES)]
     ]
     if not panels:
         return Section(say("curves.title"), [])
@@ -30,6 +29,7 @@ def curves_section(view: View) -> Section:
     ylabel = say("curves.probability") if view.classes else view.target.name
     caption = say.sentences(
         say("curves.figure_given" if view.given else "curves.figure"),
+        say("curves.groups") if any(factor.is_group for factor in view.ranked) else "",
         say("curves.some_classes", count=_LINES) if len(view.outputs) > _LINES else "",
     )
     blocks: list[Block] = [
@@ -37,8 +37,8 @@ def curves_section(view: View) -> Section:
         for at, name in enumerate(_FIGURES)
         if (some := panels[at * _PANELS : (at + 1) * _PANELS])
     ]
-    if len(curved) > len(panels):
-        blocks.append(Text(say.first_of(len(panels), len(curved)), "aside"))
+    if len(view.ranked) > len(panels):
+        blocks.append(Text(say.first_of(len(panels), len(view.ranked)), "aside"))
     return Section(say("curves.title"), [*blocks, _points(view, panels)])
 
 

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from weighin.arrays import Ints
 from weighin.report.blocks import Block, Cell, Figure, Number, Section, Table
 from weighin.report.figures.fit import draw_confusion, draw_predictions
 from weighin.report.sections.answer import score_text
@@ -37,7 +38,7 @@ def fit_section(view: View) -> Section:
     return Section(say("fit.title"), blocks)
 
 
-def _confusion(view: View, observed: np.ndarray, predicted: np.ndarray, which: str) -> list[Block]:
+def _confusion(view: View, observed: Ints, predicted: Ints, which: str) -> list[Block]:
     say, labels = view.say, [*map(str, view.classes)]
     counts = np.zeros((len(labels), len(labels)), int)
     np.add.at(counts, (observed, predicted), 1)

@@ -3,6 +3,8 @@
 from functools import partial
 from itertools import combinations
 
+import pandas as pd
+
 from weighin.measures.interactions import interactions, surface
 from weighin.report.blocks import Block, Cell, Figure, Section, Table, Text
 from weighin.report.figures.surfaces import Tile, draw_surfaces
@@ -10,6 +12,7 @@ from weighin.report.view import View
 
 # A pair is shown when what it does only together reaches this part of the target's spread.
 _NOTICEABLE = 0.1
+_CORRELATED = 0.8
 _DRAWN = 3
 
 
@@ -22,6 +25,7 @@ def interactions_section(view: View) -> Section:
     by_output = interactions(model, values, most=10, seed=view.findings.settings.seed)[..., view.outputs]
     strengths = (by_output**2).sum(axis=2) ** 0.5
     pairs = [pair for pair in combinations(alone, 2) if strengths[pair] >= _NOTICEABLE * view.spread]
+    pairs = [pair for pair in pairs if not _move_together(view, pair)]
     pairs.sort(key=lambda pair: -strengths[pair])
     if not pairs:
         return Section(say("interactions.title"), [Text(say("interactions.none"))])
@@ -42,3 +46,9 @@ def interactions_section(view: View) -> Section:
         Table(view.titled("interactions.title"), columns, rows, say("interactions.caption"), shown=5),
     ]
     return Section(say("interactions.title"), blocks)
+
+
+def _move_together(view: View, pair: tuple[int, int]) -> bool:
+    """Redrawing closely correlated inputs apart asks the model about rows unlike any that it saw."""
+    correlation = pd.DataFrame(view.target.values[:, pair]).corr().to_numpy()[0, 1]
+    return not any(map(view.is_category, pair)) and bool(abs(correlation) > _CORRELATED)

@@ -44,13 +44,14 @@ def methods_section(views: Sequence[View], provenance: Provenance) -> Section:
         version=dict(provenance.versions).get("weighin", ""),
         seed=findings.settings.seed,
     )
+    ranked = any(one.ranked for one in views)
     steps = {
         "training": ""
         if view.given
         else say.sentences(say("methods.training"), scheme_text(findings.scheme, say)),
         "test": say("methods.test_given" if view.given else "methods.test") if view.tested else "",
-        "effects": say("methods.effects_given" if view.given else "methods.effects"),
-        "curves": say("methods.curves"),
+        "effects": say("methods.effects_given" if view.given else "methods.effects") if ranked else "",
+        "curves": say("methods.curves") if ranked else "",
     }
     references = sorted(reference for step, text in steps.items() if text for reference in _REFERENCES[step])
     blocks = [

@@ -31,8 +31,9 @@ def notes_by_kind(findings: Findings, say: Words) -> dict[str, list[str]]:
 def note_text(note: Note, say: Words) -> str:
     fields: dict[str, object] = {"names": say.names(note.names), "count": note.count}
     if note.kind == "extreme_cells":
-        return say.sentences(say("note.extreme_cells", **fields, limits=_limits(note, say)), _rows(note, say))
-    if note.kind == "likely_leak":
+        low, high = (number_within(limit, note.numbers[1] - note.numbers[0]) for limit in note.numbers)
+        fields["limits"] = say("list.range", low=low, high=high)
+    elif note.kind == "likely_leak":
         fields |= {"score": f"{max(note.numbers):.3f}", "count": len(note.names)}
     elif note.kind == "correlated":
         fields["r"] = f"{note.numbers[0]:.2f}"
@@ -66,13 +67,6 @@ def _each_note(findings: Findings, say: Words) -> Iterator[tuple[Note, str]]:
         text = note_text(note, say)
         plain = len(names) == len(findings.targets) or tuple(names) == note.names
         yield note, text if plain else say("list.titled", title=say.names(names, 4), name=text)
-
-
-def _limits(note: Note, say: Words) -> str:
-    low, high = note.numbers
-    if low == -float("inf") or high == float("inf"):
-        return say("note.at_most", limit=high) if high < float("inf") else say("note.at_least", limit=low)
-    return say("list.range", low=number_within(low, high - low), high=number_within(high, high - low))
 
 
 def _rows(note: Note, say: Words) -> str:

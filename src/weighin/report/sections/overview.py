@@ -26,7 +26,7 @@ def overview_blocks(views: Sequence[View], closing: Text, with_warnings: bool) -
     for view in views if with_warnings else ():
         for note in (note for note in view.target.notes if note.kind == "likely_leak"):
             yield Text(say("list.titled", title=view.target.name, name=note_text(note, say)), "warning")
-    ranked = [factor for factor in factors_of(findings.overall, findings.inputs) if factor.counts]
+    ranked = [factor for factor in factors_of(findings.overall, findings.inputs, say) if factor.counts]
     if ranked:
         yield Text(
             say("overview.most", count=len(views), name=ranked[0].name, share=ranked[0].share_cell.text),
@@ -36,7 +36,7 @@ def overview_blocks(views: Sequence[View], closing: Text, with_warnings: bool) -
         yield Text(say("trust.unseen" if views[0].tested else "trust.no_targets"))
     yield _targets(views)
     if ranked:
-        if unneeded := _unneeded(views):
+        if views[0].tested and (unneeded := _unneeded(views)):
             yield Text(say("overview.drop", names=say.names(unneeded, 6)))
         yield closing
         yield _inputs(views, ranked)
@@ -44,11 +44,9 @@ def overview_blocks(views: Sequence[View], closing: Text, with_warnings: bool) -
 
 def comparison_section(views: Sequence[View]) -> Section:
     say, findings = views[0].say, views[0].findings
-    order = [
-        at for at in np.argsort(-findings.overall.share, kind="stable") if findings.overall.share[at] > 0
-    ]
-    shares = np.column_stack([view.verdicts.share for view in views])[order]
-    names, targets = [views[0].names[at] for at in order], [view.target.name for view in views]
+    order = [factor for factor in factors_of(findings.overall, findings.inputs, say) if factor.counts]
+    shares = np.array([[view.verdicts.share[list(one.members)].sum() for view in views] for one in order])
+    names, targets = [factor.name for factor in order], [view.target.name for view in views]
     rows: list[list[Cell]] = [[name, *row] for name, row in zip(names, shares.tolist(), strict=True)]
     draw = partial(draw_share_grid, shares=shares[:_DRAWN], rows=names[:_DRAWN], columns=targets)
     blocks: list[Block] = [
@@ -86,13 +84,8 @@ def _leading(view: View, factor: Factor) -> str:
 
 
 def _unneeded(views: Sequence[View]) -> list[str]:
-    """Inputs that are negligible for every target. A model that failed vouches for none."""
-    each = [
-        {at for factor in view.factors if view.is_negligible(factor) for at in factor.members}
-        if view.tested and not view.failed
-        else set()
-        for view in views
-    ]
+    """Inputs that are negligible for every target."""
+    each = [{at for one in view.factors if view.is_negligible(one) for at in one.members} for view in views]
     return [views[0].names[at] for at in sorted(set.intersection(*each))]
 
 

@@ -59,7 +59,9 @@ def _source(reading: Reading, say: Words) -> str:
     size = {"rows": reading.rows, "columns": len(reading.columns)}
     if not reading.source:
         return say("reading.memory", **size)
-    header = _places(reading, say.join(reading.header_rows), len(reading.header_rows), say)
+    header = _places(
+        reading, say("list.comma").join(map(str, reading.header_rows)), len(reading.header_rows), say
+    )
     facts = [
         say("reading.encoding", name=reading.encoding) if reading.encoding else "",
         say("reading.sheet", name=reading.sheet) if reading.sheet else "",

@@ -10,15 +10,15 @@ from weighin.report.figures.shares import draw_direction_grid, draw_directions, 
 from weighin.report.view import View
 from weighin.report.words import number
 
-DRAWN = 20
+_DRAWN = 20
 
 
 def shares_section(view: View) -> Section:
     say = view.say
     caption = say.sentences(
-        say("shares.figure", name=view.target.name), say.first_of(DRAWN, len(view.factors))
+        say("shares.figure", name=view.target.name), say.first_of(view.shown, len(view.factors))
     )
-    draw = partial(draw_shares, factors=view.factors[:DRAWN], say=say)
+    draw = partial(draw_shares, factors=view.factors[: view.shown], say=say)
     blocks: list[Block] = [Figure(view.figure_name("importance"), caption, draw), _table(view)]
     if groups := [factor for factor in view.factors if factor.is_group]:
         rows = [
@@ -31,7 +31,7 @@ def shares_section(view: View) -> Section:
 
 def direction_section(view: View) -> Section:
     say = view.say
-    factors = [one for one in view.ranked if not any(map(view.is_category, one.members))][:DRAWN]
+    factors = [one for one in view.ranked if not view.is_category(view.leader(one))][:_DRAWN]
     labels = [curve_label(view, factor) for factor in factors]
     directions = np.array([[_direction(view, one, output) for output in view.outputs] for one in factors])
     if len(view.outputs) > 1:
@@ -51,10 +51,10 @@ def classes_section(view: View) -> Section:
     say, each = view.say, view.target.class_verdicts
     if len(view.outputs) < 3:
         return Section(say("classes.title"), [])
-    labels, factors = [*map(str, view.classes)], view.ranked[:DRAWN]
+    labels, factors = [*map(str, view.classes)], view.ranked[:_DRAWN]
     shares = np.array([[verdicts.share[list(one.members)].sum() for verdicts in each] for one in factors])
     draw = partial(draw_share_grid, shares=shares, rows=[one.name for one in factors], columns=labels)
-    ranked = [[one for one in factors_of(verdicts, view.names) if one.counts] for verdicts in each]
+    ranked = [[one for one in factors_of(verdicts, view.names, say) if one.counts] for verdicts in each]
     leading = [
         [
             label,
@@ -115,4 +115,6 @@ def _table(view: View) -> Table:
         for factor in view.factors
     ]
     caption = say("shares.caption" if view.tested else "shares.caption_untested")
-    return Table(view.titled("shares.title"), [say(f"column.{key}") for key in keys], rows, caption)
+    return Table(
+        view.titled("shares.title"), [say(f"column.{key}") for key in keys], rows, caption, view.shown
+    )
