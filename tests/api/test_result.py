@@ -70,7 +70,8 @@ def test_curves_and_control_are_in_the_users_units(both, frame):
     control = y.control(tolerance=1.5)
     assert control.index[0] == "a" and control.spread_removed["a"] == pytest.approx(56, abs=7)
     assert control.high["a"] - control.low["a"] == pytest.approx(1, rel=0.15)
-    assert control.whole_range["c"] and not control.whole_range["a"]
+    assert (control.advice["a"], control.advice["c"]) == ("tighten", "relax")
+    assert y.control(tolerance=1e-4).advice["c"] == "undecided"
     assert (y.interactions().strength < 0.2).all()
 
 
@@ -89,6 +90,7 @@ def test_classes_keep_their_labels(kinds, frame):
     assert probabilities.sum(axis=1).to_numpy() == pytest.approx(1)
     assert kinds[7].predict(frame).equals(probabilities[7])
     assert (kinds.held_out.actual == kinds.held_out.predicted).mean() > 0.9
+    assert kinds.curve("a").loc[7].equals(kinds[7].curve("a"))
     with pytest.raises(InputError, match="Choose from 1, 2, 7"):
         kinds[3]
 

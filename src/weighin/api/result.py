@@ -1,7 +1,7 @@
 """The answer of an analysis, as tables, series and figures."""
 
 import dataclasses
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -12,10 +12,10 @@ import pandas as pd
 
 from weighin.api import views
 from weighin.api.outcome import Outcome, Run, Style, Tolerance
+from weighin.api.parts import Part, parts
 from weighin.api.prediction import Fitted, index_like
 from weighin.api.reading import ReadKeywords
 from weighin.api.recipe_result import RecipeResult
-from weighin.api.views import Part
 from weighin.errors import InputError
 from weighin.measures.table import pool_outputs
 from weighin.model.model import Label, Model
@@ -23,6 +23,8 @@ from weighin.pipeline.findings import Findings, Note, Verdicts
 from weighin.pipeline.recipes import RecipeFindings
 from weighin.report import safe_csv, summary
 from weighin.report.blocks import Summary
+from weighin.report.view import View
+from weighin.report.words import Words
 from weighin.tables.names import find_columns
 
 
@@ -100,7 +102,7 @@ class Result(Outcome[AnalysisRun]):
 
         A big table gives an even sample of its rows.
         """
-        return views.stacked({one.name: views.held_out(one) for one in self.findings.targets}, "target")
+        return views.stacked({view.target.name: views.held_out_table(view) for view in self._views}, "target")
 
     def importance(self, measure: str = "effect") -> pd.Series:
         """One measure for each input, such as "garson", "olden", "miv" or "shap".
@@ -120,11 +122,11 @@ class Result(Outcome[AnalysisRun]):
         `kind` is "ale" (accumulated local effects), "pdp" (partial dependence) or "lek" (Lek's profile).
         """
         position = self.inputs.index(_one(self.inputs, name))
-        return self._by_output(lambda part: part.curves(position, kind))
+        return self._by_output(lambda view: views.curve_tables(view, position, kind))
 
     def interactions(self) -> pd.DataFrame:
         """Pairs of inputs, strongest first: what they do only together, in the target's units, and PaD2."""
-        return self._by_output(Part.interactions)
+        return self._by_output(views.interaction_tables)
 
     def control(self, tolerance: Tolerance = None) -> pd.DataFrame:
         """Tighten or relax: the percentage of the target's spread that goes if an input is held at `setting`.
@@ -132,7 +134,11 @@ class Result(Outcome[AnalysisRun]):
         With a `tolerance`, also the range from `low` to `high` within which the input may move.
         """
         tolerances = self._tolerances(self.styled(tolerance=tolerance).record.style.tolerance)
-        return self._by_output(lambda part: part.control(tolerances.get(part.name)))
+        numeric = {view.target.name: view for view in self._views if not view.classes}
+        if not numeric:
+            raise InputError("Tighten or relax needs a numeric target. For classes, see curve().")
+        tables = {name: views.control_table(view, tolerances.get(name)) for name, view in numeric.items()}
+        return views.stacked(tables, "target")
 
     def predict(self, data: Any, **reading: Unpack[ReadKeywords]) -> pd.Series | pd.DataFrame:
         """The target for new rows: a Series, or a DataFrame for several targets.
@@ -214,7 +220,7 @@ class Result(Outcome[AnalysisRun]):
             lang=style.lang,
             tolerance=self._tolerances(style.tolerance) or None,
             provenance=record.provenance,
-            label=None if record.output is None else self.classes[0],
+            label=self._label,
         )
 
     def _write_files(self, folder: Path) -> None:
@@ -232,7 +238,15 @@ class Result(Outcome[AnalysisRun]):
 
     @property
     def _parts(self) -> list[Part]:
-        return views.parts(self.record.subject, self.record.recipe, self.record.output)
+        return parts(self.record.subject, self.record.recipe, self.record.output)
+
+    @property
+    def _label(self) -> Label | None:
+        return None if self.record.output is None else self.classes[0]
+
+    @property
+    def _views(self) -> list[View]:
+        return [View(self.findings, target, Words(), self._label) for target in self.findings.targets]
 
     @property
     def _verdicts(self) -> Verdicts:
@@ -259,14 +273,13 @@ class Result(Outcome[AnalysisRun]):
             )
         )
 
-    def _by_output(self, tables: Callable[[Part], Sequence[pd.DataFrame]]) -> pd.DataFrame:
+    def _by_output(self, tables: Callable[[View], Iterable[pd.DataFrame]]) -> pd.DataFrame:
         """One table, or the tables of several targets or classes under an outer index that names them."""
-        self.findings  # noqa: B018  (refuses a model without rows)
         named: dict[Label, pd.DataFrame] = {}
-        for part in self._parts:
-            shared = len(self._parts) > 1 and part.model.target.classes
-            labels = [f"{part.name} = {label}" for label in part.labels] if shared else part.labels
-            named.update(zip(labels, tables(part), strict=True))
+        for view, part in zip(self._views, self._parts, strict=True):
+            is_mixed = view.classes and not self.classes
+            labels = [f"{part.name} = {label}" for label in part.labels] if is_mixed else part.labels
+            named.update(zip(labels, tables(view), strict=True))
         return views.stacked(named, "class" if self.classes else "target")
 
     def _tolerances(self, tolerance: Tolerance) -> dict[str, float]:
