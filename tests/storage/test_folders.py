@@ -129,7 +129,8 @@ def killed_at(step, folder):
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_a_kill_at_any_step_leaves_one_whole_run(tmp_path):
+def test_a_kill_at_any_step_leaves_one_whole_run(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda _: None)  # slow, and only a power cut would show its absence
     survivors = []
     for step in itertools.count():
         folder = tmp_path / str(step)
