@@ -12,6 +12,8 @@ from weighin.storage.runs import read_kind, read_run
 # Named as text, so that opening one kind does not import the others.
 KINDS = {
     "analysis": "weighin.api.result:Result",
+    "bands": "weighin.api.bands:Bands",
+    "selection": "weighin.api.selection:Selection",
 }
 
 

@@ -16,10 +16,11 @@ from weighin.cli.demo import demo
 from weighin.cli.explain import explain
 from weighin.cli.inspect import inspect
 from weighin.cli.saved import predict, report
+from weighin.cli.selection import bands, select
 from weighin.errors import InputError
 from weighin.storage.interrupts import interrupt_handled_by
 
-COMMANDS: tuple[Callable[..., None], ...] = (demo, analyze, inspect, explain, predict, report)
+COMMANDS: tuple[Callable[..., None], ...] = (demo, analyze, inspect, select, bands, explain, predict, report)
 
 
 def main() -> None:

@@ -19,10 +19,13 @@ class Demo(StrEnum):
     pso_garson = "pso-garson"
     miv = "miv"
     ga_sensitivity = "ga-sensitivity"
+    bands = "bands"
 
 
 def demo(
-    name: Annotated[Demo, typer.Argument(help="A simulated plant, or a published experiment.")] = Demo.plant,
+    name: Annotated[
+        Demo, typer.Argument(help="A simulated plant, a published experiment, or an image.")
+    ] = Demo.plant,
     output: options.Output = None,
     lang: options.Lang = None,
     figures: options.Figures = None,
@@ -37,6 +40,14 @@ def demo(
     """Run on built-in data whose true answer is known."""
 
     def work(progress: "Progress | None") -> "Outcome[Any]":
+        if name is Demo.bands:
+            from weighin.imaging.example import DESCRIPTION, example_scene
+
+            print(DESCRIPTION, end="\n\n", file=sys.stderr)
+            changes = options.recipe_settings(settings)
+            return weighin.bands(
+                *example_scene(), recipe=recipe, settings=changes, seed=seed, jobs=jobs, progress=progress
+            )
         example = weighin.example(name.value)
         print(example.description, end="\n\n", file=sys.stderr)
         return weighin.analyze(

@@ -1,0 +1,75 @@
+"""The rows that one search may see, and the networks that are kept for a set of inputs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from weighin.arrays import Floats, Ints
+from weighin.network.network import Network
+from weighin.training.auto import fit_network
+from weighin.training.objective import Batch
+
+Members = tuple[int, ...]
+"""The positions of some inputs, in rising order."""
+
+# A direction with less variance than this is the rounding error of float32 columns.
+NO_VARIANCE = 1e-10
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """`columns` (rows x columns, float32) have had `centres` taken off. `owners` gives each one's input."""
+
+    columns: Floats
+    centres: Floats
+    owners: Ints
+    targets: Floats
+    classes: bool
+
+    @classmethod
+    def of(cls, columns: Floats, owners: Ints, targets: Floats, classes: bool) -> "Sample":
+        centres = columns.mean(axis=0, dtype=float).astype(np.float32)
+        return cls(np.subtract(columns, centres, dtype=np.float32), centres, owners, targets, classes)
+
+    @property
+    def rows(self) -> int:
+        return len(self.columns)
+
+    @property
+    def inputs(self) -> int:
+        return int(self.owners[-1]) + 1
+
+    def columns_of(self, members: Members) -> Ints:
+        return np.flatnonzero(np.isin(self.owners, members))
+
+    def axes(self, members: Members) -> tuple[Floats, Floats, Floats]:
+        """The members' columns in float64, with their principal axes and the spread along each."""
+        columns = self.columns[:, self.columns_of(members)].astype(float)
+        variances, axes = np.linalg.eigh(columns.T @ columns / self.rows)
+        real = variances > NO_VARIANCE
+        return columns, axes[:, real], np.sqrt(variances[real])
+
+    def fit(self, members: Members, rng: np.random.Generator) -> tuple[Network, float]:
+        """A network that takes the members' columns, and its log evidence.
+
+        It is trained on decorrelated columns, since the small differences between neighbouring bands
+        would otherwise need weights that the decay forbids. Independent columns pass through unchanged.
+        """
+        which = self.columns_of(members)
+        columns, axes, spreads = self.axes(members)
+        mixing = (axes / spreads) @ axes.T * columns.std(axis=0)
+        return self._fit(columns @ mixing, which, mixing, rng)
+
+    def fit_all(self, rng: np.random.Generator) -> Network:
+        """A network on every column as it stands, as the default analysis fits it."""
+        return self._fit(self.columns, np.arange(len(self.owners)), None, rng)[0]
+
+    def _fit(
+        self, columns: Floats, which: Ints, mixing: Floats | None, rng: np.random.Generator
+    ) -> tuple[Network, float]:
+        owners = np.unique(self.owners[which], return_inverse=True)[1]
+        fit = fit_network(Batch.of(columns, self.targets, self.classes), owners, rng)
+        (first, second), (shifts, offsets) = fit.network.weights, fit.network.biases
+        first = first if mixing is None else mixing @ first
+        biases = [shifts - self.centres[which] @ first, offsets]
+        return Network([first, second], biases, fit.network.activations), fit.trained.evidence
