@@ -94,7 +94,9 @@ def test_no_header(read, clean, first):
     assert (len(table.frame), table.reading.header_rows) == (40, ())
 
 
-@pytest.mark.parametrize("units", ["°C,L/h,,-,%", "(deg),(gallons),,(n),(-)", "℃,m³/h,,个,mg/L", ",kg,,,"])
+@pytest.mark.parametrize(
+    "units", ["°C,L/h,,-,%", "(deg),(gallons),,(n),(-)", "℃,m³/h,,个,mg/L", ",kg,,,", "-,-,,-,-"]
+)
 def test_a_row_of_units_leaves_the_names(read, clean, units):
     names, *rows = lines_of(clean)
     table = read("\n".join([names, units, *rows]))
@@ -173,6 +175,26 @@ def test_two_tables_ask_for_a_range(read, clean):
         read(text)
     assert_frame_equal(read(text, range="1:41").frame, clean)
     assert_frame_equal(read(text, header_row=43).frame, clean.add_suffix("2"))
+
+
+def test_tables_side_by_side_ask_for_a_range(read, clean):
+    with pytest.raises(InputError, match="--range A:E or --range G:K"):
+        read("\n".join(f"{line},,{line}" for line in lines_of(clean)))
+
+
+def test_a_data_loggers_header(read, clean):
+    names, *rows = lines_of(clean)
+    table = read("\n".join(["TOA5,CR1000,1234", names, "Deg C,L/h,,counts,%", "Avg,Avg,Smp,Tot,Smp", *rows]))
+    assert_frame_equal(table.frame, clean)
+
+
+def test_a_label_merged_down_its_rows(read, workbook):
+    rows = [["plot", "y"]] + [[{0: "a", 6: "b"}.get(at), at * 1.5] for at in range(12)]
+    assert read(workbook({"data": rows}, ["A2:A7", "A8:A13"])).frame["plot"].tolist() == ["a"] * 6 + ["b"] * 6
+
+
+def test_a_first_row_that_looks_like_units(read):
+    assert len(read("sex,a,b\nF,1,1\n" + "M,2,3\n" * 5).frame) == 6
 
 
 def test_overrides(read, clean):

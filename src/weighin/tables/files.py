@@ -98,7 +98,8 @@ def _read(path: Path, name: str, options: ReadOptions) -> Table:
 def _text_table(path: Path, options: ReadOptions, reading: Reading) -> Table:
     text = read_text(path, options.encoding, options.decimal)
     reading = replace(reading, encoding=text.encoding)
-    table = grid_table(text.grid, options, reading, usual_decimal="." if text.comma_is_separator else "")
+    options = replace(options, decimal=options.decimal or text.decimal)
+    table = grid_table(text.grid, options, reading, usual_decimal="." if text.separator == "," else "")
     last = text.grid.shape[0]
     if (
         text.cut_short

@@ -26,9 +26,9 @@ _RANGE = re.compile(f"{_CORNER}[:：]{_CORNER}")
 class Grid:
     """`top` is rows x columns of Python values, with None where a line has no such field.
 
-    A long text file continues in `rest`, one array a column, so that its numbers need not be objects. Those
-    arrays start with a place for each row of `top`. `origin` is the file's row and column of the first cell,
-    and `merged` lists its merged cells, all counted from 0.
+    A long text file continues below it in `rest`, one array a column, so that its numbers need not be
+    objects. `origin` is the file's row and column of the first cell, and `merged` lists its merged cells,
+    all counted from 0.
     """
 
     top: Cells
@@ -39,40 +39,48 @@ class Grid:
 
     @property
     def shape(self) -> tuple[int, int]:
-        return len(self.rest[0] if self.rest else self.top), self.top.shape[1]
+        return len(self.top) + (len(self.rest[0]) if self.rest else 0), self.top.shape[1]
 
     @cached_property
     def marks(self) -> Marks:
         marks = np.empty(self.shape, np.int8, order="F")
         for position, cells in enumerate(self.rest):
-            marks[:, position] = _marks(cells)
+            marks[len(self.top) :, position] = _marks(cells)
         marks[: len(self.top)] = _marks(self.top.ravel()).reshape(self.top.shape)
         return marks
 
     def row(self, row: int) -> list[Any]:
-        return list(self.top[row]) if row < len(self.top) else [cells.item(row) for cells in self.rest]
+        if row < len(self.top):
+            return list(self.top[row])
+        return [cells.item(row - len(self.top)) for cells in self.rest]
 
     def texts(self, row: int) -> list[str]:
         return [text_of(cell) for cell in self.row(row)]
 
     def cells(self, column: int, rows: Ints) -> Cells:
         """Part of a column as Python values. `rows` are in order."""
-        count = np.searchsorted(rows, len(self.top))
-        upper: Cells = self.top[rows[:count], column]
-        return np.concatenate([upper, self.rest[column][rows[count:]]], dtype=object) if self.rest else upper
+        return np.concatenate(self._split(column, rows), dtype=object)
 
     def values(self, column: int, rows: Ints, decimal: str) -> Cells:
-        """Like `cells`, but floats where `rest` holds floats and `top` agrees. Unbroken rows are not copied."""
-        if not self.rest or self.rest[column].dtype == object:
-            return self.cells(column, rows)
-        upper = rows[: np.searchsorted(rows, len(self.top))]
-        numbers = np.array([any_number(cell, decimal) for cell in self.top[upper, column]], float)
-        if (np.isnan(numbers) != (self.marks[upper, column] <= Mark.MISSING)).any():
-            return self.cells(column, rows)
-        unbroken = rows[-1] - rows[0] + 1 == len(rows)
-        values = self.rest[column][slice(rows[0], rows[-1] + 1) if unbroken else rows]
-        values[: len(upper)] = numbers
-        return values
+        """Like `cells`, but an array of numbers where `rest` is one and the cells above it agree."""
+        upper, lower = self._split(column, rows)
+        if not len(upper):
+            return lower
+        if lower.dtype.kind == "f" or (lower.dtype.kind == "i" and np.abs(lower).max() < 2**53):
+            numbers = np.array([any_number(cell, decimal) for cell in upper], float)
+            if (np.isnan(numbers) == (self.marks[rows[: len(upper)], column] <= Mark.MISSING)).all():
+                return np.concatenate([numbers, lower])
+        return self.cells(column, rows)
+
+    def _split(self, column: int, rows: Ints) -> tuple[Cells, Cells]:
+        """The cells in `top` and in `rest`. An unbroken run of the second is not copied."""
+        count = int(np.searchsorted(rows, len(self.top)))
+        upper, below = self.top[rows[:count], column], rows[count:]
+        if not len(below):
+            return upper, upper[:0]
+        first, last = below[0] - len(self.top), below[-1] - len(self.top)
+        unbroken = last - first + 1 == len(below)
+        return upper, self.rest[column][slice(first, last + 1) if unbroken else below - len(self.top)]
 
     def filled_down(self, first_row: int) -> "Grid":
         """From this row on, a value merged over several rows stands in each of them."""
@@ -103,7 +111,7 @@ class Grid:
         cells = self.top
         if self.rest:
             limits.check_sheet(*self.shape)
-            cells = np.vstack([cells, np.stack(self.rest, axis=1, dtype=object)[len(cells) :]])
+            cells = np.vstack([cells, np.stack(self.rest, axis=1, dtype=object)])
         return Grid(cells.T, origin=self.origin, transposed=True)
 
     def within(self, text: str) -> "Grid":
@@ -115,10 +123,11 @@ class Grid:
             )
         rows = _between(found[2] and int(found[2]), found[4] and int(found[4]), self.origin[0])
         columns = _between(_column_number(found[1]), _column_number(found[3]), self.origin[1])
+        below = slice(max(rows.start - len(self.top), 0), max(rows.stop - len(self.top), 0))
         inside = replace(
             self,
             top=self.top[rows, columns],
-            rest=tuple(cells[rows] for cells in self.rest[columns]),
+            rest=tuple(cells[below] for cells in self.rest[columns]),
             origin=(self.origin[0] + rows.start, self.origin[1] + columns.start),
         )
         if not inside.marks.any():

@@ -1,7 +1,9 @@
 """Which typed columns can be inputs, and which are empty, constant, dates or identifiers."""
 
+import operator
 import re
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
@@ -53,20 +55,25 @@ def extremes(frame: pd.DataFrame) -> Extremes:
     slabs = [numeric[start : start + step] for start in range(0, len(numeric), step)]
     for at in [*slabs, *np.flatnonzero(~plain)[:, None]] if len(frame) else []:
         if plain[at[0]]:
-            slab = frame if len(at) == width else frame.iloc[:, at]
+            slab = frame.iloc[:, slice(at[0], at[-1] + 1) if at[-1] - at[0] < len(at) else at]
             values = slab.to_numpy(dtype=float)
         else:
             values = _ordinals(frame.iloc[:, at[0]])[:, None]
-        low[at], high[at] = np.fmin.reduce(values), np.fmax.reduce(values)
-        missing[at] = np.isnan(values).sum(axis=0)
+        low[at], high[at] = values.min(axis=0), values.max(axis=0)
+        if np.isnan(low[at]).any():
+            low[at], high[at] = np.fmin.reduce(values), np.fmax.reduce(values)
+            missing[at] = np.isnan(values).sum(axis=0)
     return Extremes(low, high, missing)
 
 
 def dtype_kinds(frame: pd.DataFrame) -> list[str]:
     """NumPy's letter for each column's type; "C" for a category and "O" for pandas' other types."""
+    dtypes = frame.dtypes.tolist()
+    if dtypes and isinstance(dtypes[0], np.dtype) and all(map(operator.is_, dtypes, repeat(dtypes[0]))):
+        return [dtypes[0].kind] * len(dtypes)
     return [
         dtype.kind if isinstance(dtype, np.dtype) else "C" if isinstance(dtype, pd.CategoricalDtype) else "O"
-        for dtype in frame.dtypes.tolist()
+        for dtype in dtypes
     ]
 
 

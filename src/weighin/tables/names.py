@@ -31,6 +31,8 @@ def unique_names(names: Sequence[str]) -> list[str]:
     taken = set(names)
     if len(taken) == len(names) and "" not in taken:
         return list(names)
+    if taken == {""}:
+        return [f"x{position + 1}" for position in range(len(names))]
     uses: Counter[str] = Counter()
     result = []
     for position, given in enumerate(names, 1):

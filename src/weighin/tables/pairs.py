@@ -24,9 +24,11 @@ def join_pair(X: Any, y: Any, options: ReadOptions) -> tuple[Table, list[str]]:
     left = inputs.set_axis(names, axis=1).reset_index(drop=True)
     right = targets.set_axis(_target_names(targets.columns), axis=1).reset_index(drop=True)
     # A target that X also holds would explain itself.
-    left = left.drop(columns=[name for name in right if name in left and left[name].equals(right[name])])
+    if copies := [name for name in right if name in left and left[name].equals(right[name])]:
+        left = left.drop(columns=copies)
     frame = pd.concat([left, right], axis=1)
-    frame.columns = pd.Index(unique_names(frame.columns.tolist()))
+    if not frame.columns.is_unique:
+        frame.columns = pd.Index(unique_names(frame.columns.tolist()))
     frame.attrs = inputs.attrs
     table = frame_table(frame, options, replace(IN_MEMORY, transposed=turn_inputs), parts)
     return table, frame.columns[left.shape[1] :].tolist()

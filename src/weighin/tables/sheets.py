@@ -28,7 +28,7 @@ def grid_table(grid: Grid, options: ReadOptions, reading: Reading, usual_decimal
     limits.check_shape(len(rows), len(layout.columns))
     names, parts = header_names(grid, layout.header, layout.columns)
     heading = make_heading(names, parts, options)
-    sample = rows[: 1 + 5_000 // len(layout.columns)]
+    sample = rows[: 1 + 2_000 // len(layout.columns)]
     decimal = options.decimal or decimal_mark(
         cell for at in layout.columns for cell in grid.cells(at, sample)
     )

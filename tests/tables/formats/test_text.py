@@ -114,6 +114,12 @@ def test_a_late_stray_and_a_note(read):
     assert table.reading.columns[1].strays == (("B352", "off"),)
 
 
+def test_the_frame_can_be_edited(read, clean):
+    frame = read(clean.to_csv(index=False)).frame
+    frame.iloc[0, 0] = 1.0
+    assert frame.iloc[0, 0] == 1.0
+
+
 def test_standard_input(monkeypatch, clean):
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(clean.to_csv(index=False).encode("utf-16"))))
     assert_frame_equal(load_table("-").frame, clean)

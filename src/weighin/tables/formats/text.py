@@ -3,11 +3,12 @@
 import codecs
 import csv
 import re
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import TextIO
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,6 @@ from weighin.tables.grid import Grid, cells_of
 # Past this size pandas parses all but the top rows. The table is the same either way.
 BULK_BYTES = 50_000
 _TOP_ROWS = 30
-_CHUNK_CELLS = 400_000
 _SAMPLE_BYTES = 200_000
 _ENCODINGS = (
     "utf-8",
@@ -42,12 +42,13 @@ _MARKUP = re.compile(r'\s*(?:<[?!a-zA-Z][^>]*>\s*<|\[?\s*\{\s*"|\[\s*\[)')
 
 @dataclass(frozen=True)
 class Text:
-    """`comma_is_separator` rules out a decimal comma in a number that shows neither."""
+    """`decimal` is the mark that numbers were parsed with, if any were."""
 
     grid: Grid
     encoding: str
-    comma_is_separator: bool
-    cut_short: bool
+    separator: str
+    decimal: str | None = None
+    cut_short: bool = False
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def read_text(path: Path, encoding: str | None, decimal: str | None) -> Text:
     encoding = _known(encoding) if encoding else _detect(scan.unusual)
     try:
         with path.open(encoding=encoding) as file:
-            return _read(file, scan, encoding, decimal, bulk=path.stat().st_size > BULK_BYTES)
+            return _read(file, scan, decimal, bulk=path.stat().st_size > BULK_BYTES)
     except UnicodeError:
         raise InputError(
             f"The file is not valid {encoding} text. Name its encoding with --encoding, such as gbk or cp1252."
@@ -117,14 +118,13 @@ def _known(encoding: str) -> str:
         ) from None
 
 
-def _lines(file: IO[str]) -> Iterable[str]:
-    """From the start. Unlike iterating over the file, this leaves it ready to be read on from."""
+def _lines(file: TextIO) -> Iterable[str]:
     file.seek(0)
     yield file.readline().lstrip("\ufeff")
     yield from iter(file.readline, "")
 
 
-def _read(file: IO[str], scan: _Scan, encoding: str, decimal: str | None, bulk: bool) -> Text:
+def _read(file: TextIO, scan: _Scan, decimal: str | None, bulk: bool) -> Text:
     head, size = [], 0
     for line in islice(_lines(file), 300):
         head.append(line)
@@ -135,15 +135,14 @@ def _read(file: IO[str], scan: _Scan, encoding: str, decimal: str | None, bulk: 
     _check_is_table(head)
     separator = find_separator(head)
     limits.check_cells(scan.lines, _width(head[-3:], separator))
-    grid = _read_bulk(file, head, separator, decimal, scan) if bulk and len(head) > _TOP_ROWS + 5 else None
-    if grid is not None:
-        return Text(grid, encoding, separator == ",", False)
+    if bulk and len(head) > _TOP_ROWS + 5 and (text := _read_bulk(file, head, separator, decimal, scan)):
+        return text
     limits.check_sheet(scan.lines, _width(head[-3:], separator))
     rows = _rows(_lines(file), separator)
     width = usual_width(rows)
     short = sum(1 < len(row) < width and is_data(row) for row in rows[-50:-1])
     cut_short = not scan.ends_line and bool(rows) and len(rows[-1]) < width and not short
-    return Text(Grid(cells_of(rows)), encoding, separator == ",", cut_short)
+    return Text(Grid(cells_of(rows)), file.encoding, separator, cut_short=cut_short)
 
 
 def _width(lines: list[str], separator: str) -> int:
@@ -201,72 +200,86 @@ def _mend_header(rows: list[list[str]], separator: str, width: int) -> list[list
 
 
 def _read_bulk(
-    file: IO[str], head: list[str], separator: str, decimal: str | None, scan: _Scan
-) -> Grid | None:
+    file: TextIO, head: list[str], separator: str, decimal: str | None, scan: _Scan
+) -> Text | None:
     """None when the lines are uneven, and need looking at one by one."""
     if any(line.count('"') % 2 for line in head[:_TOP_ROWS]):
         return None
-    rows = _rows(head[: _TOP_ROWS + 30], separator)
-    top, later = rows[:_TOP_ROWS], rows[_TOP_ROWS:]
+    rows = _rows(head[: 2 * _TOP_ROWS], separator)
+    later = rows[_TOP_ROWS:]
     width = usual_width(later)
     uneven = any(len(row) > width and is_data(row) for row in rows)
     if width < 2 or uneven or (separator == SPACES and _width(head[_TOP_ROWS:][:5], SPACES) > width):
         return None
-    mark = decimal or decimal_mark(cell for row in rows for cell in row[:100])
-    # With a comma between fields, numbers with a decimal comma are quoted, and pandas cannot be told so.
-    if mark == "," == separator or (
-        not mark and any("," in cell for row in later for cell in row) and separator != ","
-    ):
+    some = [cell for row in later for cell in row[:100]]
+    mark = decimal or decimal_mark(some) or ("" if separator != "," and "," in "".join(some) else ".")
+    # pandas cannot be told of a decimal comma between commas, nor that a comma is in doubt.
+    if mark in ("", separator):
         return None
-    for _ in islice(_lines(file), _TOP_ROWS):
-        pass
-    rest = _parse(file, separator, width, mark or ".")
-    if rest is None or _is_uneven(rest, separator, scan):
+    top = _top_rows(rows, head, separator, width)
+    rest = _parse(file, top, separator, width, mark)
+    if rest is None or _is_uneven(rest, separator, scan.lines - top, scan.ends_line):
         return None
-    cells = cells_of(top, width)
-    limits.check_cells(len(rest[0]), cells.shape[1])
-    return Grid(cells, (*rest, *(np.full(len(rest[0]), np.nan) for _ in range(width, cells.shape[1]))))
+    cells = cells_of(rows[:top], width)
+    blanks = [np.broadcast_to(np.nan, len(rest[0]))] * (cells.shape[1] - width)
+    return Text(Grid(cells, (*rest, *blanks)), file.encoding, separator, mark)
 
 
-def _parse(file: IO[str], separator: str, width: int, decimal: str) -> list[Cells] | None:
-    """One array a column, of floats or of objects, with room left for the top rows."""
-    pieces: list[list[Cells]] = [[np.full(_TOP_ROWS, np.nan)] for _ in range(width)]
+def _top_rows(rows: list[list[str]], head: list[str], separator: str, width: int) -> int:
+    """How many rows to keep from pandas: up to the last with a word where the rows below have a number."""
+    model = next(row for row in rows[_TOP_ROWS:] if len(row) == width)
+    numeric = [at for at, cell in enumerate(model) if mark_of(cell) == Mark.NUMBER]
+    for count in range(_TOP_ROWS, 0, -1):
+        row = rows[count - 1]
+        if len(row) != width or not numeric or _width(head[count - 1 : count], separator) < width:
+            return count
+        if head[count - 1].startswith(("#", "%")) or any(mark_of(row[at]) >= Mark.DATE for at in numeric):
+            return count
+    return 0
+
+
+def _parse(file: TextIO, top: int, separator: str, width: int, decimal: str) -> list[Cells] | None:
+    # Given a path, pandas reads UTF-8 on all cores; but it miscounts skipped lines that end in a bare CR.
+    by_path = file.encoding.startswith("utf-8") and file.newlines in ("\n", "\r\n")
+    file.seek(0)
     try:
-        for chunk in pd.read_csv(
-            file,
-            sep=r"\s+" if separator == SPACES else separator,
-            names=range(width),
-            decimal=decimal,
-            na_values=_BLANKS,
-            keep_default_na=False,
-            skip_blank_lines=False,
-            skipinitialspace=separator != SPACES,
-            low_memory=False,
-            chunksize=max(_CHUNK_CELLS // width, 1_000),
-        ):
-            # pandas takes the leading fields of over-long lines as an index.
-            if not chunk.index.equals(pd.RangeIndex(len(chunk)) + sum(map(len, pieces[0][1:]))):
-                return None
-            for column, (_, cells) in zip(pieces, chunk.items(), strict=True):
-                column.append(cells.to_numpy(dtype=None if _fits_floats(cells) else object))
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", pd.errors.DtypeWarning)
+            frame = pd.read_csv(
+                Path(file.name).absolute() if by_path else file,
+                sep=r"\s+" if separator == SPACES else separator,
+                engine="c",
+                compression=None,
+                skiprows=top,
+                names=range(width),
+                decimal=decimal,
+                na_values=_BLANKS,
+                keep_default_na=False,
+                skip_blank_lines=False,
+                skipinitialspace=separator != SPACES,
+            )
     except UnicodeError:
         raise
     except (ValueError, OverflowError):
         return None
-    return [np.concatenate(pieces.pop(0)) for _ in range(width)]
+    # pandas takes the leading fields of over-long lines as an index.
+    if not frame.index.equals(pd.RangeIndex(len(frame))):
+        return None
+    columns = [
+        cells.to_numpy(dtype=None if cells.dtype.kind in "fiu" else object) for _, cells in frame.items()
+    ]
+    for cells in columns:
+        cells.flags.writeable = True
+    return columns
 
 
-def _fits_floats(cells: pd.Series) -> bool:
-    return cells.dtype.kind == "f" or (cells.dtype.kind == "i" and np.abs(cells.to_numpy()).max() < 2**53)
-
-
-def _is_uneven(rest: list[Cells], separator: str, scan: _Scan) -> bool:
+def _is_uneven(rest: list[Cells], separator: str, lines: int, ends_line: bool) -> bool:
     """Whether lines may have run together in a quote, or a short one may have shifted or been cut."""
-    if len(rest[0]) < scan.lines:
+    if len(rest[0]) < lines:
         words = (cell for cells in rest if cells.dtype == object for cell in cells if isinstance(cell, str))
         if any("\n" in cell and _holds_rows(cell, separator, len(rest)) for cell in words):
             return True
+    if ends_line and separator != SPACES:
+        return False
     short = pd.isna(rest[-1]) & pd.notna(rest[0])
-    return bool(
-        short.any() if separator == SPACES else not scan.ends_line and short[-1:].any() and short.sum() == 1
-    )
+    return bool(short.any() if separator == SPACES else short[-1:].any() and short.sum() == 1)
