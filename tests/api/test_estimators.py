@@ -21,7 +21,7 @@ def data():
     return X, (3 * X["温度"] - X["y"] + 0.1 * rng.normal(size=120)).to_numpy()
 
 
-@parametrize_with_checks([NetworkRegressor(), NetworkClassifier(), InputSelector(keep=1)])
+@parametrize_with_checks([NetworkRegressor(), NetworkClassifier(), InputSelector()])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 

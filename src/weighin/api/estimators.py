@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
 
-import weighin
+from weighin.api.analysis import analyze
+from weighin.api.selection import select
 from weighin.arrays import Flags, Floats
+from weighin.errors import InputError
 from weighin.tables.limits import MIN_ROWS
 from weighin.tables.names import unique_names
 
@@ -86,7 +88,7 @@ class _Network(_Estimator):
         self.n_jobs = n_jobs
 
     def _analyze(self, rows: pd.DataFrame, y: Any, task: Literal["regression", "classes"]) -> Self:
-        self.result_ = weighin.analyze(
+        self.result_ = analyze(
             rows, y, task=task, recipe=self.recipe, settings=self.settings, **self._run_options()
         )
         self.feature_importances_ = (
@@ -116,7 +118,7 @@ class NetworkClassifier(ClassifierMixin, _Network):
         check_classification_targets(y)
         self.classes_ = np.unique(y)
         if len(self.classes_) < 2:
-            raise weighin.InputError("The target has only one class, so there is nothing to tell apart.")
+            raise InputError("The target has only one class, so there is nothing to tell apart.")
         return self._analyze(rows, pd.Categorical(y, self.classes_), "classes")
 
     def predict_proba(self, X: Any) -> Floats:
@@ -157,7 +159,7 @@ class InputSelector(SelectorMixin, _Estimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         rows, y = self._training_rows(X, y)
-        self.selection_ = weighin.select(rows, y, keep=self.keep, task=self.task, **self._run_options())
+        self.selection_ = select(rows, y, keep=self.keep, task=self.task, **self._run_options())
         return self
 
     def _get_support_mask(self) -> Flags:
