@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -74,13 +75,31 @@ class Model:
         """Each network as a model of its own."""
         return [Model(self.encoding, (network,), self.target) for network in self.networks]
 
+    @cached_property
+    def inputs_read(self) -> list[int]:
+        """The positions of the inputs that some network has a weight for."""
+        read = np.any([network.weights[0].any(axis=1) for network in self.networks], axis=0)
+        return list(dict.fromkeys(self.encoding.owners[read].tolist()))
+
+    @cached_property
+    def _trimmed(self) -> tuple[list[int], Encoding, list[Network]]:
+        """The inputs read, with an encoding and networks for them alone: wide tables then cost no more."""
+        inputs = self.inputs_read or [0]
+        columns = self.encoding.columns_of(inputs)
+        networks = [
+            Network([network.weights[0][columns], *network.weights[1:]], network.biases, network.activations)
+            for network in self.networks
+        ]
+        return inputs, Encoding(tuple(self.encoding.inputs[at] for at in inputs)), networks
+
     def predict(self, values: Floats) -> Floats:
+        inputs, encoding, networks = self._trimmed
         total = np.zeros((len(values), len(self.target.outputs)))
-        for rows in self._tiles(len(values), len(self.encoding.owners)):
-            columns = self.encoding.encode(values[rows])
-            for network in self.networks:
+        for rows in self._tiles(len(values), len(encoding.owners)):
+            columns = encoding.encode(values[rows, inputs])
+            for network in networks:
                 total[rows] += self.target.decode(network.predict(columns))
-        return total / len(self.networks)
+        return total / len(networks)
 
     def predict_changed(self, values: Floats, inputs: Sequence[int], replacements: Floats) -> Floats:
         mean: Floats = self.predict_changed_each(values, inputs, replacements).mean(axis=0)
@@ -88,17 +107,22 @@ class Model:
 
     def predict_changed_each(self, values: Floats, inputs: Sequence[int], replacements: Floats) -> Floats:
         """`predict_changed` for each network: networks x draws x rows x outputs."""
-        which = self.encoding.columns_of(inputs)
-        columns = self.encoding.encode(values)
-        draws = len(replacements)
-        changed = np.empty((len(self.networks), draws, len(values), len(self.target.outputs)))
-        widest = max(len(which), *(network.sizes[1] for network in self.networks))
-        for rows in self._tiles(len(values), draws * widest, least=8):
-            shifts = self.encoding.encode(replacements[:, rows], inputs) - columns[rows, which]
-            for at, network in enumerate(self.networks):
-                changed[at, :, rows] = self.target.decode(
-                    network.predict_shifted(columns[rows], which, shifts)
-                )
+        read, encoding, networks = self._trimmed
+        columns, draws = encoding.encode(values[:, read]), len(replacements)
+        changed = np.empty((len(networks), draws, len(values), len(self.target.outputs)))
+        given = [at for at, position in enumerate(inputs) if position in read]
+        moved = [read.index(inputs[at]) for at in given]
+        which = encoding.columns_of(moved)
+        widest = max(len(which), *(network.sizes[1] for network in networks))
+        for rows in self._tiles(len(values), draws * widest // 2, least=8):
+            if moved:
+                shifts = encoding.encode(replacements[:, rows][..., given], moved) - columns[rows, which]
+            for at, network in enumerate(networks):
+                if moved:
+                    outputs = network.predict_shifted(columns[rows], which, shifts)
+                else:
+                    outputs = network.predict(columns[rows])
+                changed[at, :, rows] = self.target.decode(outputs)
         return changed
 
     @staticmethod

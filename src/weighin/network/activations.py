@@ -18,7 +18,7 @@ def activate(name: str, sums: Floats) -> Floats:
         sums *= 0.5
         sums += 0.5
     elif name == "relu":
-        np.maximum(sums, 0, out=sums)
+        sums.clip(0, np.inf, out=sums)
     elif name == "softmax":
         sums -= sums.max(axis=-1, keepdims=True)
         np.exp(sums, out=sums)

@@ -19,7 +19,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk, and release the GIL while running."""
     flags = {"reassoc", "contract", "arcp", "nsz"}
-    return cast(Function, numba.njit(nogil=True, cache=True, fastmath=flags, error_model="numpy")(function))
+    options = {"nogil": True, "fastmath": flags, "error_model": "numpy"}
+    try:
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:
+        # Neither the install folder nor the user's cache can be written to.
+        return cast(Function, numba.njit(**options)(function))
 
 
 @kernel

@@ -17,6 +17,7 @@ NoteKind = Literal[
     "gross_errors",  # rows with an extreme, badly predicted target were left out
     "bent_target",  # the target was fitted on a logarithm-like scale
     "likely_leak",  # the inputs in `names` all but equal the target; `numbers` holds their R² or accuracy
+    "exact_sum",  # the target is the sum or difference of the inputs in `names`, so it was computed from them
     "correlated",  # the two inputs in `names` have the correlation in `numbers`, and are not in one group
     "rare_class",  # the class in `names` has only `count` rows
     "few_values",  # the numeric target has only `count` whole values, and may be classes

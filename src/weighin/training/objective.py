@@ -19,25 +19,67 @@ class Batch:
     """Training rows in network units, as float32 with rows on the last axis.
 
     `columns` ends in a row of ones. `targets` is outputs x rows, one-hot when `classes` is set.
+    Where rows are in time order, `follows` marks those that come straight after the row before them, and
+    `memory` is the correlation between the errors of such neighbours.
     """
 
     columns: Floats
     targets: Floats
     classes: bool
+    follows: Flags | None = None
+    memory: float = 0.0
 
     @classmethod
-    def of(cls, columns: Floats, targets: Floats, classes: bool = False) -> "Batch":
-        """From rows x columns and rows x outputs."""
+    def of(
+        cls, columns: Floats, targets: Floats, classes: bool = False, places: Ints | None = None
+    ) -> "Batch":
+        """From rows x columns and rows x outputs. `places` are the rows' places in time, if they have any."""
         padded = np.ones((columns.shape[1] + 1, len(columns)), np.float32)
         padded[:-1] = columns.T
-        return cls(padded, np.ascontiguousarray(targets.T, np.float32), classes)
+        follows = None if places is None else np.diff(places, prepend=-2) == 1
+        return cls(padded, np.ascontiguousarray(targets.T, np.float32), classes, follows)
 
     @property
     def rows(self) -> int:
         return int(self.columns.shape[1])
 
     def take(self, rows: Ints) -> "Batch":
-        return Batch(self.columns.take(rows, axis=1), self.targets.take(rows, axis=1), self.classes)
+        follows = None if self.follows is None else self.follows[rows] & (np.diff(rows, prepend=-2) == 1)
+        columns, targets = self.columns.take(rows, axis=1), self.targets.take(rows, axis=1)
+        return Batch(columns, targets, self.classes, follows, self.memory)
+
+    @cached_property
+    def whitening(self) -> tuple[Floats, Floats]:
+        """For each row, the weights of itself and of the row before it (Prais and Winsten 1954)."""
+        follows = np.zeros(self.rows, bool) if self.follows is None else self.follows
+        own = np.where(follows, 1, np.sqrt(1 - self.memory**2))
+        return own.astype(np.float32), (self.memory * follows).astype(np.float32)
+
+    def whiten(self, series: Floats) -> Floats:
+        """What is new in each row of `series` (... x rows). Without memory, that is the series itself."""
+        if not self.memory:
+            return series
+        own, before = self.whitening
+        fresh = series * own
+        fresh[..., 1:] -= series[..., :-1] * before[1:]
+        return fresh
+
+    def whiten_transposed(self, series: Floats) -> Floats:
+        if not self.memory:
+            return series
+        own, before = self.whitening
+        pulls = series * own
+        pulls[..., :-1] -= series[..., 1:] * before[1:]
+        return pulls
+
+
+def sample_rows(rows: int, most: int, rng: np.random.Generator, in_runs: bool) -> Ints:
+    """At most `most` random positions, in order; `in_runs` keeps neighbours together."""
+    if rows <= most:
+        return np.arange(rows)
+    run = 10 if in_runs else 1
+    starts = np.sort(rng.choice(rows // run, most // run, replace=False))
+    return (run * starts[:, None] + np.arange(run)).ravel()
 
 
 class Wiring:
@@ -91,7 +133,7 @@ class Point:
         self.outputs: Floats = self._output_weights @ self.hidden
         if batch.classes:
             activate("softmax", self.outputs.T)
-        self.errors: Floats = self.outputs - batch.targets
+        self.errors = batch.whiten(self.outputs - batch.targets)
         if batch.classes:
             self.loss = -float(np.log((self.outputs * batch.targets).sum(axis=0) + 1e-30).sum(dtype=float))
         else:
@@ -105,9 +147,10 @@ class Point:
 
     def gradient(self) -> Floats:
         """The gradient of `loss`, by back-propagation."""
-        pulls = np.dot(self._output_weights[:, :-1].T, self.errors)
+        errors = self.batch.whiten_transposed(self.errors)
+        pulls = np.dot(self._output_weights[:, :-1].T, errors)
         pulls *= self.slopes
-        return self.wiring.pack(pulls @ self.batch.columns.T, self.errors @ self.hidden.T)
+        return self.wiring.pack(pulls @ self.batch.columns.T, errors @ self.hidden.T)
 
     def jacobian(self, directions: Floats, rows: Ints | None = None) -> Floats:
         """The derivative (parameters x rows) of the output sums along `directions` (outputs x rows)."""
@@ -135,9 +178,15 @@ class Point:
         proportion to their size, which skips the rows that a classifier is already sure of.
         """
         if self.wiring.outputs == 1 and self.batch.rows <= most_terms:
-            jacobian = self.jacobian(self.batch.columns[-1:])
+            jacobian = self.batch.whiten(self.jacobian(self.batch.columns[-1:]))
             return (jacobian @ jacobian.T).astype(float), (jacobian @ self.errors[0]).astype(float)
-        jacobian = self.jacobian(*self.curvature_terms(most_terms))
+        directions, rows = self.curvature_terms(most_terms)
+        if self.batch.memory:
+            own, before = self.batch.whitening
+            jacobian = self.jacobian(directions * own[rows], rows)
+            jacobian -= self.jacobian(directions * before[rows], rows - 1)
+        else:
+            jacobian = self.jacobian(directions, rows)
         return (jacobian @ jacobian.T).astype(float), self.gradient()
 
     def curvature_terms(self, most_terms: int) -> tuple[Floats, Ints]:

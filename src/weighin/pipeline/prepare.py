@@ -1,0 +1,183 @@
+"""From a data set to numbers and folds: copies counted once, inputs encoded, row order respected."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from weighin.arrays import Floats, Ints
+from weighin.errors import InputError
+from weighin.inference.folds import Folds, blocked_folds, grouped_folds, shuffled_folds
+from weighin.inference.order import drifting, is_sorted
+from weighin.inference.repeats import copied_rows
+from weighin.model.encoding import Encoding
+from weighin.model.fitting import fit_encoding, read_target
+from weighin.model.model import Target
+from weighin.pipeline.findings import Note, Scheme, Settings
+from weighin.pipeline.notes import cell_notes, row_notes
+from weighin.tables.records import Dataset
+from weighin.tasks import generator
+
+FEWEST_ROWS = 10
+_FEWEST_GROUPS = 5
+_FEWEST_ORDERED = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """The rows to analyse, in time order where there is one.
+
+    `observed` is rows x targets, NaN where missing, and `kept` gives each row's position in the data set.
+    """
+
+    encoding: Encoding
+    values: Floats
+    targets: tuple[Target, ...]
+    observed: Floats
+    kept: Ints
+    row_numbers: Ints
+    folds: Folds
+    scheme: Scheme
+    notes: tuple[Note, ...]
+
+
+def prepare(dataset: Dataset, settings: Settings) -> Prepared:
+    if settings.folds < 2:
+        raise InputError(f"At least 2 folds are needed; got {settings.folds}.")
+    labels = [cells for cells in (dataset.group_by, dataset.time) if cells is not None]
+    columns = [cells for frame in (dataset.inputs, dataset.targets) for _, cells in frame.items()]
+    copies = copied_rows([_numbers(cells) for cells in (*columns, *labels)])
+    kept = np.flatnonzero(~copies)
+    if len(kept) < FEWEST_ROWS:
+        raise InputError(f"Too few rows: {len(kept)} distinct, and an analysis needs at least {FEWEST_ROWS}.")
+    inputs = dataset.inputs.iloc[kept] if copies.any() else dataset.inputs
+    encoding = fit_encoding(inputs)
+    values = encoding.values(inputs)
+    targets, parts = zip(
+        *(read_target(cells.iloc[kept]) for _, cells in dataset.targets.items()), strict=True
+    )
+    observed = np.hstack(parts)
+    order, folds, scheme = _Planner(dataset, settings, kept, encoding, values, targets, observed).plan()
+    if order is not None:
+        kept, values, observed = kept[order], values[order], observed[order]
+    row_numbers = dataset.row_numbers[kept]
+    notes = (
+        *row_notes("repeated_rows", copies, dataset.row_numbers),
+        *cell_notes(encoding, values, row_numbers),
+    )
+    return Prepared(encoding, values, targets, observed, kept, row_numbers, folds, scheme, notes)
+
+
+def _numbers(cells: pd.Series) -> Floats:
+    """A column as numbers that keep its equalities and its order, with NaN for a missing cell."""
+    if cells.dtype.kind in "fiub":
+        return cells.to_numpy(dtype=float, na_value=np.nan)
+    codes = pd.factorize(cells, sort=True)[0]
+    return np.where(codes < 0, np.nan, codes)
+
+
+Plan = tuple[Ints | None, Folds, Scheme]
+
+
+@dataclass(frozen=True, eq=False)
+class _Planner:
+    """Chooses how rows are held out. A plan is a new order for the rows, if any, and the folds in that order."""
+
+    dataset: Dataset
+    settings: Settings
+    kept: Ints
+    encoding: Encoding
+    values: Floats
+    targets: tuple[Target, ...]
+    observed: Floats
+
+    @property
+    def count(self) -> int:
+        return min(self.settings.folds, len(self.kept))
+
+    def plan(self) -> Plan:
+        dataset, asked = self.dataset, self.settings.order
+        if dataset.group_by is not None:
+            return self._by_groups(dataset.group_by)
+        if asked == "shuffled":
+            return self._shuffled(Scheme("shuffled", "asked", self.count))
+        if dataset.time is not None:
+            return self._in_blocks(self._order_of(dataset.time), str(dataset.time.name), None)
+        if asked == "blocks":
+            return self._in_blocks(None, "", None)
+        for name, dates in dataset.dates.items():
+            order = self._order_of(dates)
+            if names := self._drifting(order, None):
+                return self._in_blocks(order, str(name), names)
+        for target, cells in zip(self.targets, self.observed.T, strict=True):
+            if is_sorted(cells, bool(target.classes)):
+                return self._shuffled(Scheme("shuffled", "sorted", self.count, column=target.names[0]))
+        inputs = enumerate(self.encoding.inputs)
+        key = next((at for at, one in inputs if is_sorted(self.values[:, at], bool(one.levels))), None)
+        if names := self._drifting(slice(None), key):
+            return self._in_blocks(None, "", names)
+        if key is None:
+            return self._shuffled(Scheme("shuffled", "no_order", self.count))
+        return self._shuffled(Scheme("shuffled", "sorted", self.count, column=self.encoding.names[key]))
+
+    def _order_of(self, times: pd.Series) -> Ints:
+        return np.argsort(_numbers(times)[self.kept], kind="stable")
+
+    def _drifting(self, order: Ints | slice, key: int | None) -> tuple[str, ...]:
+        """The inputs that drift along `order`, provided that a target does too. `key` is a sorted input."""
+        if len(self.kept) < _FEWEST_ORDERED:
+            return ()
+        sorted_by = None if key is None else self.values[order, key]
+        columns = self.encoding.encode(self.values[order], kind=np.float32)
+        slow = drifting(columns, sorted_by)
+        names = tuple(self.encoding.names[at] for at in np.unique(self.encoding.owners[slow]) if at != key)
+        if not names:
+            return ()
+        pairs = zip(self.targets, self.observed[order].T, strict=True)
+        ranked = np.column_stack(
+            [
+                target.encode(cells[:, None])
+                if target.classes
+                else pd.Series(cells).rank(pct=True).fillna(0.5)
+                for target, cells in pairs
+            ]
+        )
+        # Quick inputs hide the target's drift, so what they explain is taken out.
+        quick = ~slow & (self.encoding.owners != key)
+        if quick.any() and quick.sum() < len(columns) / 4:
+            step = 1 + len(columns) // 20_000
+            centred = columns[:, quick] - columns[:, quick].mean(axis=0)
+            ranked = (
+                ranked - centred @ np.linalg.lstsq(centred[::step], ranked[::step] - ranked.mean(axis=0))[0]
+            )
+        return names if drifting(ranked, sorted_by).any() else ()
+
+    def _shuffled(self, scheme: Scheme) -> Plan:
+        strata = next(
+            (self.observed[:, at] for at, target in enumerate(self.targets) if target.classes), None
+        )
+        return (
+            None,
+            shuffled_folds(len(self.kept), self.count, generator(self.settings.seed, 0), strata),
+            scheme,
+        )
+
+    def _in_blocks(self, order: Ints | None, column: str, names: tuple[str, ...] | None) -> Plan:
+        folds = blocked_folds(len(self.kept), self.count)
+        scheme = Scheme(
+            "blocks", "drift" if names else "asked", self.count, folds.blocks, column, names or ()
+        )
+        return order, folds, scheme
+
+    def _by_groups(self, cells: pd.Series) -> Plan:
+        groups = pd.factorize(cells.iloc[self.kept], use_na_sentinel=False)[0]
+        found = int(groups.max()) + 1
+        if found < _FEWEST_GROUPS:
+            raise InputError(
+                f"{cells.name!r} has only {found} groups, and holding out whole groups needs at least "
+                f"{_FEWEST_GROUPS}. Leave out --group-by to use it as an input."
+            )
+        count = min(self.count, found)
+        order = np.argsort(groups, kind="stable")
+        folds = grouped_folds(groups[order], count, generator(self.settings.seed, 0))
+        return order, folds, Scheme("groups", "asked", count, found, str(cells.name))
