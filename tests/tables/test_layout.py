@@ -38,6 +38,7 @@ def test_rows_above_the_header(read, clean, above):
         ["Mean,4000.2,,200,0.1", "SD,12.5,,3,0.2"],
         ["20.1,4000.2,合计,200,0.1"],
         ["", "Rows:,40"],
+        ["", "n,39,40,40,40"],
         ["", ",,,,0.31"],
     ],
 )
@@ -95,7 +96,7 @@ def test_no_header(read, clean, first):
 
 
 @pytest.mark.parametrize(
-    "units", ["°C,L/h,,-,%", "(deg),(gallons),,(n),(-)", "℃,m³/h,,个,mg/L", ",kg,,,", "-,-,,-,-"]
+    "units", ["°C,L/h,,-,%", "(deg),(gallons),,(n),(-)", "℃,m³/h,,个,mg/L", ",kg,,,", "-,-,,-,-", "1,2,3,4,5"]
 )
 def test_a_row_of_units_leaves_the_names(read, clean, units):
     names, *rows = lines_of(clean)
@@ -161,6 +162,12 @@ def test_a_wide_table_is_not_turned(read, names, samples):
     rng = np.random.default_rng(0)
     spectra = (1.5 + np.sin(np.arange(50) / 5)) * rng.uniform(0.8, 1.2, (12, 1))
     assert read(pd.DataFrame(spectra, samples, names).to_csv()).frame.shape == (12, 51)
+
+
+def test_a_title_above_variables_in_rows(read, clean):
+    table = read("Plant log\n\n" + clean.T.to_csv(header=False) + "Source: shift book\n")
+    assert_frame_equal(table.frame, clean)
+    assert table.reading.skipped_columns == ("1", "8")
 
 
 def test_only_words(read):

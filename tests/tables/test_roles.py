@@ -57,7 +57,7 @@ def test_rows_without_a_target_are_kept_apart(clean):
 )
 @pytest.mark.parametrize("gap", [False, True])
 def test_classes_keep_their_labels(clean, labels, task, gap):
-    cells = (labels * 20)[:39] + [None if gap else labels[0]]
+    cells = [*(labels * 20)[:39], None if gap else labels[0]]
     found = roles(clean.assign(y=cells), ["y"], task=task).targets["y"].cat.categories.tolist()
     assert [(type(label), label) for label in found] == [(type(label), label) for label in labels]
 

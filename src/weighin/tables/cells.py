@@ -137,7 +137,13 @@ def text_of(cell: object) -> str:
     if isinstance(cell, str):
         return " ".join(cell.replace("\ufeff", "").replace("\u200b", "").split())
     if isinstance(cell, float | np.floating):
-        return "" if cell != cell else str(int(cell)) if cell.is_integer() and abs(cell) < 1e18 else str(cell)
+        return (
+            ""
+            if cell != cell
+            else str(int(cell))
+            if cell.is_integer() and abs(float(cell)) < 1e18
+            else str(cell)
+        )
     if isinstance(cell, dt.time) and not cell.second:
         return cell.strftime("%H:%M")
     if isinstance(cell, dt.datetime):

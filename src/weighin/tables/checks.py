@@ -118,7 +118,9 @@ def checked_time(column: pd.Series, row_numbers: Ints, reading: Reading) -> pd.S
             raise InputError(
                 f"--time needs dates or numbers, but '{column.name}' has {listed(column.cat.categories[:3])}."
             )
-        column = column.cat.codes.where(column.notna()).rename(column.name) if column.cat.ordered else column
+        column = (
+            column.cat.codes.where(column.notna()).rename(str(column.name)) if column.cat.ordered else column
+        )
     _check_complete(column, row_numbers, "--time")
     guessed = any(one.name == column.name and one.date_order for one in reading.columns)
     if guessed and not (column.is_monotonic_increasing or column.is_monotonic_decreasing):

@@ -21,7 +21,7 @@ from weighin.tables.cells import (
     text_of,
     tidy,
 )
-from weighin.tables.dates import is_date, read_dates
+from weighin.tables.dates import is_date, iso_dates, read_dates
 from weighin.tables.names import fold
 from weighin.tables.units import without_unit
 
@@ -65,6 +65,8 @@ def type_column(name: str, cells: Cells, wanted: Wanted = None, decimal: str = "
     """`decimal` is the mark used elsewhere in the table, for a column that does not show its own."""
     if cells.dtype != object:
         return Typed(number_labels(cells) if wanted == "category" else cells)
+    if wanted != "category" and (moments := iso_dates(cells)) is not None:
+        return Typed(moments)
     column = _distinct(name, cells)
     absent = column.where(is_missing_number)
     present = [cell for cell, gone in zip(column.cells, absent, strict=True) if not gone]
@@ -87,7 +89,7 @@ def number_labels(numbers: Any) -> pd.Categorical:
     """Numbers as categories, with whole numbers as integers."""
     labels = pd.Categorical(numbers)
     found = labels.categories.to_numpy()
-    return labels.rename_categories(found.astype(np.int64)) if is_whole(found) else labels
+    return labels.rename_categories(int) if is_whole(found) else labels
 
 
 def is_whole(numbers: Cells) -> bool:
@@ -113,7 +115,7 @@ def _distinct(name: str, cells: Cells) -> _Distinct:
 
 def complex_refusal(name: str) -> InputError:
     return InputError(
-        f"Column '{name}' holds complex numbers. Give their real and imaginary parts, or their size, as columns."
+        f"Column '{name}' holds complex numbers. Give their real and imaginary parts as two columns."
     )
 
 
@@ -163,7 +165,7 @@ def _open_mark(name: str, texts: list[str], commas: list[str]) -> str:
 
 
 def _one_scale(numbers: Floats, percent: Flags) -> Floats:
-    """Where only some cells carry a percent sign, 12% among 11 and 13 is 12, and among 0.11 and 0.13 is 0.12."""
+    """Where only some cells carry the sign, 12% among 11 and 13 is 12, but among 0.11 and 0.13 is 0.12."""
     sized = np.isfinite(numbers) & (numbers != 0)
     if (sized & percent).any() and (sized & ~percent).any():
         signed, bare = (np.median(np.abs(numbers[sized & part])) for part in (percent, ~percent))
@@ -173,7 +175,7 @@ def _one_scale(numbers: Floats, percent: Flags) -> Floats:
 
 
 def _mostly_numbers(counts: Ints, numbers: Flags, words: Flags) -> bool:
-    """Words are strays when they are rare, or the numbers many. In 1, 2, 3 and a frequent "4+", all are labels."""
+    """Words are strays when rare, or among many numbers. In 1, 2, 3 and a frequent "4+", all are labels."""
     number_cells, word_cells = counts[numbers].sum(), counts[words].sum()
     if word_cells <= max(2, number_cells / 9):
         return bool(number_cells >= word_cells)

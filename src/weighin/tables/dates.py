@@ -20,7 +20,8 @@ _ANY_YEAR = r"'?(?P<year>\d{4}|\d\d)"
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _CLOCK = (
-    r"(?P<half>上午|下午)? ?(?P<hour>\d\d?)[:时時点](?:(?P<minute>\d\d)(?:[:分](?P<second>\d\d(?:[.,]\d+)?)?秒?)?|(?<!:))"
+    r"(?P<half>上午|下午)? ?(?P<hour>\d\d?)[:时時点]"
+    r"(?:(?P<minute>\d\d)(?:[:分](?P<second>\d\d(?:[.,]\d+)?)?秒?)?|(?<!:))"
     r" ?(?P<noon>[ap]\.?m\.?)? ?(?:z|utc|gmt)?(?P<zone>[-+]\d\d(?::?\d\d)?)?"
 )
 _DAYS = (
@@ -44,11 +45,22 @@ _PATTERNS.append(re.compile(_CLOCK, _FLAGS))
 _COULD_BE = re.compile(
     rf"\d.*[-/.: 年月时時点a-z]|{_WEEKDAY}(?:{'|'.join(_MONTHS)}|\d+[-/. ])|[上下]午", _FLAGS
 )
-_ISO = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?")
+_ISO = re.compile(rf"{_YEAR}[-/]\d\d?[-/]\d\d?")
 
 
 def is_date(text: str) -> bool:
     return _match(text) is not None
+
+
+def iso_dates(cells: NDArray[Any]) -> Moments | None:
+    """A whole column at once, if it holds nothing but year-month-day text and gaps."""
+    if not (len(cells) and isinstance(cells[0], str) and _ISO.match(cells[0])):
+        return None
+    if pd.api.types.infer_dtype(cells) == "string":
+        with suppress(ValueError):
+            moments = pd.to_datetime(pd.Index(cells), format="ISO8601", utc=True, cache=False)
+            return np.array(moments.tz_localize(None).as_unit("us"))
+    return None
 
 
 def read_dates(cells: Sequence[Any], order: NDArray[np.intp]) -> tuple[Moments, str]:
@@ -57,10 +69,6 @@ def read_dates(cells: Sequence[Any], order: NDArray[np.intp]) -> tuple[Moments, 
     `order` lists the cells as the rows hold them. Where every date allows both orders, the one that puts
     neighbouring rows closer together is taken.
     """
-    if all(isinstance(cell, str) and _ISO.match(cell) for cell in cells):
-        quick = pd.to_datetime(pd.Index(cells), format="ISO8601", errors="coerce", utc=True)
-        if not quick.hasnans:
-            return quick.tz_localize(None).as_unit("us").to_numpy(), ""
     fields = [_match(cell) if isinstance(cell, str) else cell for cell in cells]
     day_first = _moments(fields, day_first=True)
     if not any(isinstance(one, re.Match) and "first" in one.re.groupindex for one in fields):

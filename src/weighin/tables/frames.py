@@ -10,7 +10,7 @@ import pandas as pd
 from weighin.errors import InputError
 from weighin.tables import limits
 from weighin.tables.assemble import Heading, carried_heading, finish, read_column, wanted_kinds
-from weighin.tables.cells import Cells, decimal_mark, text_of
+from weighin.tables.cells import decimal_mark, text_of
 from weighin.tables.columns import Wanted, complex_refusal
 from weighin.tables.kinds import dtype_kinds
 from weighin.tables.names import join_headers, unique_names
@@ -134,14 +134,14 @@ def _type_columns(frame: pd.DataFrame, heading: Heading, decimal: str | None) ->
     decimal = decimal or decimal_mark(cell for values in loose.values() for cell in values[:100])
     accounts = {}
     for name, values in cells.items():
-        if name in loose:
+        if isinstance(values, np.ndarray):
             wanted = heading.wanted.get(name)
             values, accounts[name] = read_column(name, values, wanted, decimal, lambda row: f"row {row + 1}")
         frame[name] = values
     return accounts
 
 
-def _cells(name: str, column: pd.Series, wanted: Wanted) -> "Cells | pd.Categorical":
+def _cells(name: str, column: pd.Series, wanted: Wanted) -> Any:
     """A column as an array to be typed, or as categories when the user has made it so."""
     dtype = column.dtype
     if isinstance(dtype, pd.CategoricalDtype) and wanted != "number":

@@ -59,7 +59,7 @@ class Grid:
 
     def cells(self, column: int, rows: Ints) -> Cells:
         """Part of a column as Python values. `rows` are in order."""
-        return np.concatenate(self._split(column, rows), dtype=object)
+        return np.concatenate([part.astype(object) for part in self._split(column, rows)])
 
     def values(self, column: int, rows: Ints, decimal: str) -> Cells:
         """Like `cells`, but an array of numbers where `rest` is one and the cells above it agree."""
@@ -111,7 +111,7 @@ class Grid:
         cells = self.top
         if self.rest:
             limits.check_sheet(*self.shape)
-            cells = np.vstack([cells, np.stack(self.rest, axis=1, dtype=object)])
+            cells = np.vstack([cells, np.stack([column.astype(object) for column in self.rest], axis=1)])
         return Grid(cells.T, origin=self.origin, transposed=True)
 
     def within(self, text: str) -> "Grid":
@@ -166,6 +166,7 @@ def _between(first: Any, last: Any, origin: int) -> slice:
 
 def _marks(cells: Cells) -> Marks:
     if cells.dtype != object:
-        return np.multiply((cells == cells).view(np.int8), int(Mark.NUMBER))
+        mark = Mark.DATE if cells.dtype.kind == "M" else Mark.NUMBER
+        return np.asarray((cells == cells).view(np.int8) * int(mark))
     codes, distinct = pd.factorize(cells)
-    return np.array([*map(mark_of, distinct), Mark.EMPTY], np.int8)[codes]
+    return np.asarray(np.array([*map(mark_of, distinct), Mark.EMPTY], np.int8)[codes])

@@ -1,7 +1,7 @@
 """The rows that name a table's columns, and the names that they give."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,7 +32,11 @@ def find_header(seen: Survey, start: int, first: int) -> Header:
         return Header(None if recurs(seen, first) else first)
     candidates = start + np.flatnonzero(seen.heads[start:first])[::-1]
     row = next((at for at in candidates[:50].tolist() if holds_names(seen, at)), None)
-    if is_numeric_header(seen, first, named_above=row is not None and seen.filled[row] >= seen.filled[first]):
+    named_above = row is not None and bool(seen.filled[row] >= seen.filled[first])
+    numeric = is_numeric_header(seen, first, named_above)
+    if row is not None and named_above and _counts_columns(seen, first, numeric):
+        return replace(_around(seen, row), units=first)
+    if numeric:
         row = first
     elif row is None:
         row = seen.above(first)
@@ -63,6 +67,13 @@ def _around(seen: Survey, row: int) -> Header:
     return Header(row, above if above is not None and _is_upper(seen, above, row) else None, units)
 
 
+def _counts_columns(seen: Survey, row: int, unlike_data: bool) -> bool:
+    """A row of 1, 2, 3, ... under the names numbers them, and is no better a name."""
+    texts = [text for text in seen.grid.texts(row) if text]
+    among_labels = len(texts) > max(3, seen.values[row])
+    return texts == [str(place + 1) for place in range(len(texts))] and bool(unlike_data or among_labels)
+
+
 def _names_some(seen: Survey, row: int) -> bool:
     """A sparse row that names a few columns, such as "inputs" and "output", unlike a title."""
     if seen.values[row] or not seen.words[row] or seen.heads[row] or seen.is_caption(row):
@@ -72,7 +83,7 @@ def _names_some(seen: Survey, row: int) -> bool:
 
 def _are_units(seen: Survey, row: int, names: int) -> bool:
     texts = seen.grid.texts(row)
-    if set(texts) <= {"", "-", "/", "—"}:
+    if set(texts) <= {"", "-", "--", "---", "/", "—"}:
         return bool(seen.heads[names])
     units = [text for text in texts if not is_missing(text) and text != "1"]
     if not seen.words[row] or seen.values[row] > texts.count("1") + seen.words[row] // 4:

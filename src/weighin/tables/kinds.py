@@ -106,7 +106,7 @@ def names_samples(name: str) -> bool:
 
 
 def counts_rows(values: Floats) -> bool:
-    """Whether whole numbers are distinct and leave few gaps, as row numbers do after some rows are deleted."""
+    """Whether whole numbers are distinct and leave few gaps, as row numbers do after deletions."""
     return bool(
         len(values) > 2 and np.ptp(values) < 2 * len(values) and len(pd.unique(values)) >= 0.95 * len(values)
     )

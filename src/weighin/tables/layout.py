@@ -178,7 +178,7 @@ def _summary_rows(
     )
     if once:
         matches &= np.bincount(codes, minlength=len(labels)) == 1
-    return rows[matches[codes]]
+    return np.compress(matches[codes], rows)
 
 
 def _trim_ends(seen: Survey, body: Flags) -> None:
@@ -197,6 +197,9 @@ def _trim_ends(seen: Survey, body: Flags) -> None:
 def _is_last_data(seen: Survey, row: int, before: Ints) -> bool:
     if not len(before):
         return True
+    first = seen.columns[0]
+    if seen.gap[row] and seen.valued[first] and seen.grid.marks[row, first] == Mark.WORD:
+        return False
     if seen.fits[row] and seen.filled[row] >= seen.width:
         return not seen.is_caption(row) and not _totals(seen, row, before)
     if seen.fits[row] or _is_gappy_data(seen, row):

@@ -29,14 +29,15 @@ def check_shape(rows: int, columns: int) -> None:
 def check_cells(rows: int, columns: int) -> None:
     if rows * columns > MAX_CELLS:
         raise InputError(
-            f"The table has {rows:,} x {columns:,} cells; the limit is {MAX_CELLS:,}. Use a sample of the rows."
+            f"The table has {rows:,} x {columns:,} cells; the limit is {MAX_CELLS:,}. Use fewer rows."
         )
 
 
 def check_sheet(rows: int, columns: int) -> None:
     if rows * columns > MAX_SHEET_CELLS:
         raise InputError(
-            f"The filled cells span {rows:,} rows and {columns:,} columns; the limit is {MAX_SHEET_CELLS:,} cells. "
+            f"The filled cells span {rows:,} rows and {columns:,} columns; "
+            f"the limit is {MAX_SHEET_CELLS:,} cells. "
             "Delete any stray cells far from the table, or save the table alone as CSV."
         )
 

@@ -16,6 +16,9 @@ _VARIABLE_STEM = re.compile(
 )
 
 
+_PERIODS = ("day", "week", "month", "hour", "第天")
+
+
 def variables_in_rows(seen: Survey) -> bool:
     """Only a table wider than it is tall is turned, and only on evidence: a wide one is not unusual."""
     rows, columns, grid = np.flatnonzero(seen.dense), seen.columns, seen.grid
@@ -35,8 +38,11 @@ def variables_in_rows(seen: Survey) -> bool:
         for row in rows[np.mean(inner >= Mark.DATE, axis=1) > 0.8]
     ):
         return True
-    if (stem := _stem(side[1:])) is not None and not _VARIABLE_STEM.fullmatch(stem):
-        return False
+    if (stem := _stem(side[1:])) is not None:
+        if not _VARIABLE_STEM.fullmatch(stem):
+            return False
+        if stem in ("x", "var", "variable", "feature", "input") and len(rows) < MIN_ROWS:
+            return True
     return _top_lists_samples(seen, rows[0], columns[1:], scale_runs_along(numbers))
 
 
@@ -76,7 +82,9 @@ def _top_lists_samples(seen: Survey, row: int, columns: Ints, scale: str | None)
     if np.mean(seen.grid.marks[row, columns] == Mark.WORD) > 0.5:
         stem = _stem([texts[at] for at in columns])
         is_variables = stem is None or _VARIABLE_STEM.fullmatch(stem)
-        return not is_variables and (scale == "rows" or (scale is None and names_samples(stem or "")))
+        return not is_variables and (
+            scale == "rows" or (scale is None and (stem in _PERIODS or names_samples(stem or "")))
+        )
     numbers = numbers_in(seen.grid, np.array([row]), columns)[0]
     counts = numbers[0] in (0, 1) and (np.diff(numbers) == 1).all()
     if not counts and (is_even(numbers[1:-1]) or (np.diff(numbers[1:-1]) > 0).all()):

@@ -51,12 +51,12 @@ def _orientation(
             ):
                 return turn_inputs, turn_targets
     raise InputError(
-        f"X has {inputs[bool(transpose)]:,} rows and y has {max(targets):,}. They need one row each for every sample."
+        f"X has {inputs[bool(transpose)]:,} rows and y has {max(targets):,}. Both need a row for each sample."
     )
 
 
 def _by_label(index: pd.Index, targets: pd.DataFrame) -> pd.DataFrame:
-    """The rows of a pandas y for the rows of a pandas X: by label or by position, whichever alone makes sense."""
+    """The rows of y for those of X: by label or by position, whichever alone makes sense."""
     own = targets.index
     if own.equals(index):
         return targets

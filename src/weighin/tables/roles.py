@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -48,9 +49,9 @@ def assign_roles(
     frame.attrs = {}
     observed = pd.DataFrame({name: _target(frame[name], task) for name in target_names}, copy=False)
     labelled = observed.notna().to_numpy().any(axis=1)
-    rows = slice(None) if labelled.all() else labelled
+    rows: Any = slice(None) if labelled.all() else labelled
     row_numbers = table.row_numbers[rows]
-    observed = observed[rows].reset_index(drop=True)
+    observed = observed.iloc[rows].reset_index(drop=True)
     checks.check_targets(observed, row_numbers, table.reading)
 
     columns = [column for column in table.reading.columns if column.name not in target_names]
@@ -60,14 +61,14 @@ def assign_roles(
         if one.kind not in ("number", "category") and one.name not in aside
     }
     candidates = _as_inputs(frame.drop(columns=[*target_names, *aside]))
-    inputs = candidates[rows].reset_index(drop=True)
+    inputs = candidates.iloc[rows].reset_index(drop=True)
     unfit = _unfit(inputs, columns, row_numbers)
     aside |= unfit
     inputs = _used_levels(inputs.drop(columns=list(unfit)) if unfit else inputs)
     checks.check_inputs(inputs, observed, aside, table.reading)
 
     def beside(name: str) -> pd.Series:
-        return frame[name][rows].reset_index(drop=True)
+        return pd.Series(frame[name].array[rows], name=name)
 
     dates = {
         name: beside(name) for name, why in aside.items() if why == "date" and frame[name].dtype.kind == "M"
@@ -139,13 +140,15 @@ def _target(column: pd.Series, task: str | None) -> pd.Series:
     if is_labels or column.dtype.kind == "b" if task is None else _TASKS[task]:
         if column.dtype.kind == "b":
             codes = column.to_numpy(dtype=np.int8, na_value=-1)
-            column = pd.Series(pd.Categorical.from_codes(codes, pd.Index([False, True])), name=column.name)
+            column = pd.Series(
+                pd.Categorical.from_codes(codes, dtype=pd.CategoricalDtype([False, True])), name=column.name
+            )
         return pd.Series(number_labels(column).remove_unused_categories(), name=column.name)
     if not is_labels:
         return column.astype(float)
     if words := [label for label in column.cat.categories if any_number(label) is None]:
         raise InputError(
-            f"The target '{column.name}' holds words such as {listed(words[:3])}, so it cannot be a regression. "
+            f"The target '{column.name}' holds words such as {listed(words[:3])}, not numbers. "
             "Leave out --task, or use --numeric to read the words as missing."
         )
     return column.astype(object).map(any_number).astype(float)
@@ -250,7 +253,7 @@ def _new_numbers(column: pd.Series, row_numbers: Ints) -> np.ndarray:
     if len(typed.strays):
         first = typed.strays[0]
         raise InputError(
-            f"The model needs numbers in '{column.name}', but row {row_numbers[first]} has '{column.iloc[first]}'."
+            f"'{column.name}' needs numbers, but row {row_numbers[first]} has '{column.iloc[first]}'."
         )
     return _new_numbers(pd.Series(typed.values), row_numbers)
 

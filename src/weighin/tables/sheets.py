@@ -17,7 +17,7 @@ from weighin.tables.header import header_names
 from weighin.tables.layout import Layout, find_layout
 from weighin.tables.orientation import variables_in_rows
 from weighin.tables.records import Reading, ReadOptions, Table
-from weighin.tables.survey import survey
+from weighin.tables.survey import Survey, survey
 
 
 def grid_table(grid: Grid, options: ReadOptions, reading: Reading, usual_decimal: str = "") -> Table:
@@ -60,13 +60,22 @@ def _locate(grid: Grid, options: ReadOptions) -> tuple[Grid, Layout]:
     if options.transpose or (
         options.transpose is None and not options.header_row and variables_in_rows(seen)
     ):
-        limits.check_shape(*grid.shape[::-1])
-        grid = grid.turned()
-        return grid, find_layout(survey(grid), options.header_row)
+        return _turned(seen, options.header_row)
     layout = find_layout(seen, options.header_row)
     if not (grid.rest or options.range):
         _check_fields(grid, layout)
     return grid, layout
+
+
+def _turned(seen: Survey, header_row: int | None) -> tuple[Grid, Layout]:
+    """Titles and notes still run across the page, so they are taken out before they become columns."""
+    limits.check_shape(*seen.grid.shape[::-1])
+    cells = seen.grid.turned()
+    notes = np.flatnonzero((seen.filled > 0) & (seen.filled <= min(4, seen.width // 6)))
+    grid = replace(cells, top=cells.top.copy())
+    grid.top[:, notes] = None
+    layout = find_layout(survey(grid), header_row)
+    return grid, replace(layout, skipped_columns=np.union1d(layout.skipped_columns, notes))
 
 
 def _check_fields(grid: Grid, layout: Layout) -> None:
@@ -78,8 +87,8 @@ def _check_fields(grid: Grid, layout: Layout) -> None:
     longer = np.flatnonzero(grid.marks[layout.rows, usual:].any(axis=1))
     if len(longer):
         raise InputError(
-            f"Line {grid.row_numbers(layout.rows[longer[0]])} has {fields[longer[0]]} fields where the table has "
-            f"{usual}. Put quotes around any cell that holds the separator, or choose the columns with --range."
+            f"Line {grid.row_numbers(layout.rows[longer[0]])} has {fields[longer[0]]} fields, not {usual}. "
+            "Put quotes around any cell that holds the separator, or choose the columns with --range."
         )
 
 

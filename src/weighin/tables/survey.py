@@ -136,7 +136,7 @@ def recurs(seen: Survey, row: int) -> bool:
 
 
 def is_numeric_header(seen: Survey, row: int, named_above: bool) -> bool:
-    """Whether a first row that is mostly numbers holds names all the same: wavelengths, years, 0, 1, 2, ..."""
+    """Whether a first row of numbers holds names all the same: wavelengths, years, 0, 1, 2, ..."""
     return _numbers_are_names(seen, row, lenient=seen.words[row] > 0 and not named_above)
 
 

@@ -6,7 +6,8 @@ import unicodedata
 _PREFIXED = "[kMGTmμunchdp]?(?:g|m|s|L|l|t|Pa|bar|W|Wh|J|V|A|N|Hz|mol|M|S|Ω|cal|Gy|Bq|eq|VA)"
 _NAMED = (
     "K|°[CF]?|C|F|%|‰|h|d|a|(?i:hrs?|hours?|mins?|minutes?|secs?|seconds?|days?|weeks?|months?|years?|yrs?|"
-    "deg ?[cfk]?|degrees?|celsius|kelvin|rad|ha|in|inch|ft|mi|lbs?|oz|gal|psi[ag]?|barg|atm|mmhg|rpm|r|pp[mbt]v?|"
+    "deg ?[cfk]?|degrees?|celsius|kelvin|rad|ha|in|inch|ft|mi|lbs?|oz|gal|"
+    "psi[ag]?|barg|atm|mmhg|rpm|r|pp[mbt]v?|"
     "dba?|ntu|ohm|lu?x|hp|mp[gh]|kph|kwh?|kg|mpa|kpa|ml|nm3|cc|cp|btu|pcs|counts?|percent|pct|usd|eur|cny|rmb|"
     r"units?|unitless|none|ratio|index|a\.?u\.?|(?:wt|vol|v|w|mol|at)\.? ?%|% ?(?:wt|vol|rh)|"
     "(?:kilo|milli|centi)?(?:grams?|met(?:er|re)s?|lit(?:er|re)s?)|ton(?:ne)?s?)|[$€£¥]|"
@@ -24,7 +25,7 @@ def is_unit(text: str) -> bool:
 
 
 def without_unit(texts: list[str]) -> list[str]:
-    """Tidy texts, less the unit when all that have one have the same: 12 kg and 15 kg, but not 12 kg and 15 g."""
+    """Tidy texts less their unit, if there is only one: 12 kg and 15 kg, but not 12 kg and 15 g."""
     found = [_QUANTITY.fullmatch(text) for text in texts]
     units = {one[2] for one in found if one and _UNIT.fullmatch(unicodedata.normalize("NFKC", one[2]))}
     # 1A and 2A are more often labels than currents, and a percent sign changes the value.

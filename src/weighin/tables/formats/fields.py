@@ -91,8 +91,8 @@ def split_spaced(lines: Sequence[str]) -> list[list[str]]:
             rows[position] = _odd_line(lines[position], row, width, spans)
             if len(rows[position]) != width and started and is_data(row) and mark_of(row[0]) != Mark.WORD:
                 raise InputError(
-                    f"Line {position + 1} has {len(row)} values where the others have {width}, and spaces do not "
-                    "show which column each is in. Write NA for a missing value, or save the file as CSV."
+                    f"Line {position + 1} has {len(row)} values where the others have {width}, and spaces "
+                    "do not show their columns. Write NA for a missing value, or save the file as CSV."
                 )
         started = started or (len(row) == width and is_data(row))
     return rows

@@ -61,7 +61,7 @@ def _elements(data: memoryview, order: str) -> Iterator[Element]:
 
 
 def _check_matrix(data: memoryview, order: str, depth: int) -> None:
-    """A matrix is its flags, shape and name, then as many arrays or matrices as its class and shape demand."""
+    """A matrix is its flags, shape and name, then the arrays or matrices that its class demands."""
     if not data:
         return
     elements = list(_elements(data, order))

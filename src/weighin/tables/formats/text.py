@@ -16,6 +16,7 @@ import pandas as pd
 from weighin.errors import InputError
 from weighin.tables import limits
 from weighin.tables.cells import Cells, Mark, decimal_mark, mark_of
+from weighin.tables.dates import iso_dates
 from weighin.tables.formats.fields import SPACES, find_separator, is_data, records, split_spaced, usual_width
 from weighin.tables.grid import Grid, cells_of
 
@@ -66,7 +67,7 @@ def read_text(path: Path, encoding: str | None, decimal: str | None) -> Text:
             return _read(file, scan, decimal, bulk=path.stat().st_size > BULK_BYTES)
     except UnicodeError:
         raise InputError(
-            f"The file is not valid {encoding} text. Name its encoding with --encoding, such as gbk or cp1252."
+            f"The file is not valid {encoding} text. Name the right one with --encoding, such as gbk."
         ) from None
     except csv.Error:
         raise InputError(
@@ -270,7 +271,7 @@ def _parse(file: TextIO, top: int, separator: str, width: int, decimal: str) -> 
     ]
     for cells in columns:
         cells.flags.writeable = True
-    return columns
+    return [cells if (moments := iso_dates(cells)) is None else moments for cells in columns]
 
 
 def _is_uneven(rest: list[Cells], separator: str, lines: int, ends_line: bool) -> bool:

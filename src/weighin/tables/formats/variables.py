@@ -41,7 +41,7 @@ def variables_table(variables: Variables, options: ReadOptions, reading: Reading
 def _side_by_side(
     usable: Variables, chosen: Variables, main: str, rows: int, turn: bool
 ) -> tuple[pd.DataFrame, dict[str, tuple[str, ...]]]:
-    """The main matrix has unnamed columns, unless the file lists names. All answer to their variable's name."""
+    """The main matrix is unnamed, unless the file lists names. Columns answer to their variable too."""
     frames = {name: _frame(name, value, rows, turn) for name, value in chosen.items()}
     limits.check_shape(rows, sum(frame.shape[1] for frame in frames.values()))
     names: list[str] = []

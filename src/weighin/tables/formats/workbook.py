@@ -55,7 +55,7 @@ def read_workbook(path: Path, kind: str, wanted: str | int | None) -> Sheet:
 
 
 def _open(path: Path, file: IO[bytes], kind: str) -> CalamineWorkbook:
-    """By path the parser trusts the suffix; otherwise it tries every format, and keeps no reason for failing."""
+    """By path the parser trusts the suffix; otherwise it tries every format, and hides why each failed."""
     try:
         if path.suffix == f".{kind}":
             return CalamineWorkbook.from_path(path)
@@ -113,7 +113,8 @@ def _check_extent(path: Path) -> None:
         for name in archive.namelist():
             if "worksheets/" in name and name.endswith(".xml"):
                 with archive.open(name) as sheet:
-                    stated = _DIMENSION.search(sheet.peek(4096))
+                    stated = _DIMENSION.search(sheet.read(4096))
+                    sheet.seek(0)
                     if (
                         not stated
                         or column_number(stated[1].decode()) * int(stated[2]) > limits.MAX_SHEET_CELLS
