@@ -5,7 +5,7 @@ python -m benchmarks.recipes [demos|speed]
 
 import sys
 import time
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -111,14 +111,16 @@ def demos():
             print(f"| {experiment.__name__.replace('_', '-')} | {figure} | {value} |", flush=True)
 
 
-def timed(work, rounds=5):
-    """The median CPU seconds, after one run that pays for imports and compiling, and the last outcome."""
-    seconds = []
-    for _ in range(rounds + 1):
-        began = time.process_time()
-        outcome = work()
-        seconds.append(time.process_time() - began)
-    return np.median(seconds[1:]), outcome
+def side_by_side(works, rounds):
+    """Each work's median CPU seconds and outcome. They take turns, and the first round is not timed."""
+    seconds = np.empty((rounds + 1, len(works)))
+    for turn in seconds:
+        outcomes = []
+        for at, work in enumerate(works):
+            began = time.process_time()
+            outcomes.append(work())
+            turn[at] = time.process_time() - began
+    return list(zip(np.median(seconds[1:], axis=0), outcomes, strict=True))
 
 
 def scaled(name):
@@ -129,67 +131,64 @@ def scaled(name):
 
 def swarm_speed():
     X, y = scaled("pso-garson")
+    frame, recipe = example("pso-garson").frame, make_recipe("pso-garson", {"swarm.patience": 0})
     orders = [np.random.default_rng(seed).permutation(len(y)) for seed in range(10)]
+    splits = [Split(order[:510], order[510:600], order[600:]) for order in orders]
 
     def peer():
-        models = [
-            recipe_peers.swarm_then_scikit(X[one[:600]], y[one[:600]], seed)
-            for seed, one in enumerate(orders)
+        return [
+            recipe_peers.swarm_then_scikit(X[split.seen], y[split.seen], seed).score(
+                X[split.test], y[split.test]
+            )
+            for seed, split in enumerate(splits)
         ]
-        return np.mean(
-            [model.score(X[one[600:]], y[one[600:]]) for model, one in zip(models, orders, strict=True)]
-        )
-
-    frame, recipe = example("pso-garson").frame, make_recipe("pso-garson", {"swarm.patience": 0})
 
     def training():
         rows, scores = Rows.of(frame.drop(columns="y"), frame.y, recipe), []
-        for seed, one in enumerate(orders):
-            network, start = fit(rows, Split(one[:510], one[510:600], one[600:]), recipe, generator(seed))
+        for seed, split in enumerate(splits):
+            network, start = fit(rows, split, recipe, generator(seed))
             assert start.evaluations == 3000
-            predicted = rows.model([network]).predict(rows.values[one[600:]])
-            scores.append(score(rows.target, rows.observed[one[600:]], predicted))
-        return np.mean(scores)
+            predicted = rows.model([network]).predict(rows.values[split.test])
+            scores.append(score(rows.target, rows.observed[split.test], predicted))
+        return scores
 
-    ours, theirs = timed(training), timed(peer)
-    yield "pso-garson training, 10 x 3,000 evaluations (test R²)", "pyswarms + scikit-learn", ours, theirs
-    ours = timed(lambda: weighin.analyze(frame, target="y", recipe="pso-garson", jobs=1).recipe.score)
-    yield 'the whole `analyze(recipe="pso-garson")` (test R²)', "the same training alone", ours, theirs
+    def whole():
+        return (
+            weighin.analyze(frame, target="y", recipe=recipe, jobs=1).recipe.findings.targets[0].full.scores
+        )
+
+    trained, analysed, theirs = side_by_side([training, whole, peer], rounds=9)
+    yield "pso-garson training, 10 x 3,000 evaluations (test R²)", "pyswarms + scikit-learn", trained, theirs
+    yield 'the whole `analyze(recipe="pso-garson")` (test R²)', "the same training alone", analysed, theirs
 
 
-def genetic_speed():
+def genetic_speed(searches=40):
     X, y = scaled("ga-sensitivity")
     rows, test = Batch.of(X[:100], y[:100, None]), Batch.of(X[100:200], y[100:200, None])
-    problem, recipe = Problem(Wiring.dense(6, 10, 1), rows), make_recipe("ga-sensitivity")
+    problem = Problem(Wiring.dense(6, 10, 1), rows)
+
+    def ours(coding):
+        recipe = make_recipe("ga-sensitivity", {"genetic.coding": coding, "genetic.goal": 0})
+        starts = [STARTS["ga"](problem, recipe, generator(seed)) for seed in range(searches)]
+        return [1000 * mean_error(Point(test, problem.wiring, one.parameters)) for one in starts]
+
+    def theirs(coding):
+        found = [recipe_peers.pygad_search(X[:100], y[:100], seed, coding) for seed in range(searches)]
+        assert max(evaluations for _, evaluations in found) <= 1840
+        return 1000 * recipe_peers.errors(np.array([best for best, _ in found]), X[100:200], y[100:200], 10)
+
     for coding in ("binary", "real"):
-        plan = replace(recipe, genetic=replace(recipe.genetic, coding=coding, goal=0))
-
-        def ours(plan=plan):
-            starts = [STARTS["ga"](problem, plan, np.random.default_rng(seed)) for seed in range(10)]
-            return np.mean([mean_error(Point(test, problem.wiring, one.parameters)) for one in starts])
-
-        def theirs(coding=coding):
-            bests, counts = zip(
-                *(recipe_peers.pygad_search(X[:100], y[:100], seed, coding) for seed in range(10)),
-                strict=True,
-            )
-            assert max(counts) <= 1840
-            return recipe_peers.errors(np.array(bests), X[100:200], y[100:200], 10).mean()
-
-        yield (
-            f"10 GA searches, {coding} genes (test MSE)",
-            "PyGAD",
-            timed(ours),
-            timed(theirs, 1),
-        )
+        timings = side_by_side([partial(ours, coding), partial(theirs, coding)], rounds=1)
+        yield f"{searches} GA searches, {coding} genes (test MSE x 1,000)", "PyGAD", *timings
 
 
 def speed():
-    print("| work | peer | weighin, s | peer, s | ratio | weighin's result | peer's |\n" + "|---" * 7 + "|")
+    print("| work | peer | weighin, s | peer, s | ratio | weighin, ± SE | peer, ± SE |\n" + "|---" * 7 + "|")
     for comparisons in (swarm_speed, genetic_speed):
-        for work, peer, (seconds, result), (peer_seconds, peer_result) in comparisons():
+        for work, peer, (seconds, results), (peer_seconds, peer_results) in comparisons():
             times = f"{seconds:.3f} | {peer_seconds:.2f} | {peer_seconds / seconds:.1f}x"
-            print(f"| {work} | {peer} | {times} | {result:.4f} | {peer_result:.4f} |", flush=True)
+            means = (f"{np.mean(one):.3f} ± {pd.Series(one).sem():.3f}" for one in (results, peer_results))
+            print(f"| {work} | {peer} | {times} | {' | '.join(means)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ class PopulationErrors:
             losses = np.log(np.exp(outputs).sum(axis=1)) - np.einsum("mkr,kr->mr", outputs, batch.targets)
             return np.asarray(losses.mean(axis=1, dtype=float))
         errors = (outputs - batch.targets).reshape(members, -1)
-        return np.asarray(np.vecdot(errors, errors), float) / batch.targets.size
+        return np.asarray(np.vecdot(errors, errors) / batch.targets.size, float)
 
 
 def _aligned(*shape: int) -> Floats:

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from weighin.errors import InputError
@@ -60,3 +62,8 @@ def test_a_bad_setting_is_named(changes, message):
 def test_an_unknown_recipe_lists_the_known_ones():
     with pytest.raises(InputError, match="pso-garson, miv, ga-sensitivity"):
         make_recipe("garson")
+
+
+def test_the_manual_names_every_setting():
+    manual = (Path(__file__).parents[3] / "docs/recipes.md").read_text("utf-8")
+    assert [name for name, _ in listed(RECIPES["miv"]) if f"`{name}`" not in manual] == []

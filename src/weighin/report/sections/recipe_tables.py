@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from weighin.pipeline.recipes import RECIPES, Recipe, RecipeFindings, recipe_table
-from weighin.pipeline.recipes.findings import Accuracy
+from weighin.pipeline.recipes.findings import Accuracy, Variant
 from weighin.pipeline.recipes.ranking import wander
 from weighin.pipeline.recipes.settings import listed
 from weighin.report.blocks import Block, Cell, Number, Table, Text
@@ -42,7 +42,7 @@ def variants(view: View) -> Table:
     """BP, GA-BP and SA-GA-BP, or their like for other starts."""
     say, each = view.say, view.target.variants
     columns: dict[str, Sequence[Cell]] = {
-        say("recipe.column.network"): [_variant_name(view, one) for one in each],
+        say("recipe.column.network"): [variant_name(view.recipe, one.variant) for one in each],
         say("recipe.column.inputs"): [_inputs_used(view, one) for one in each],
         _score_name(view): [Number(one.score, score_text(one)) for one in each],
     }
@@ -117,7 +117,7 @@ def score_text(accuracy: Accuracy) -> str:
 def _class_accuracy(view: View) -> Table:
     columns: dict[str, Sequence[Cell]] = {view.say("column.class"): view.classes}
     for one in view.target.variants:
-        columns[_variant_name(view, one)] = _percents(100 * pd.DataFrame(one.by_class).mean())
+        columns[variant_name(view.recipe, one.variant)] = _percents(100 * pd.DataFrame(one.by_class).mean())
     return _table(view.titled("recipe.table.classes"), columns, view.say("recipe.caption.classes"))
 
 
@@ -137,11 +137,11 @@ def _class_scores(view: View) -> Iterator[Table]:
             yield Table(view.titled(f"recipe.table.{title}"), header, rows, caption)
 
 
-def _variant_name(view: View, accuracy: Accuracy) -> str:
-    recipe = view.recipe
-    start = recipe.baseline if accuracy.variant == "baseline" else recipe.start
+def variant_name(recipe: Recipe, variant: Variant) -> str:
+    """BP, GA-BP, SA-GA-BP and so on, as the articles name their networks."""
+    start = recipe.baseline if variant == "baseline" else recipe.start
     name = f"{start.upper()}-BP" if start in ("pso", "ga") else "BP"
-    if accuracy.variant == "screened":
+    if variant == "screened":
         return f"{'MIV' if recipe.measure == 'miv' else 'SA'}-{name}"
     both_plain = recipe.baseline and not {"pso", "ga"} & {recipe.start, recipe.baseline}
     return f"{name} ({start})" if both_plain else name
