@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from weighin.pipeline.findings import INTERCHANGEABLE, MATTERS, Verdicts
+from weighin.pipeline.findings import INTERCHANGEABLE, MATTERS, Findings, Verdicts
 from weighin.report.blocks import Number
 from weighin.report.words import Words, percent
 
@@ -70,6 +70,28 @@ def factors_of(verdicts: Verdicts, names: Sequence[str], say: Words) -> list[Fac
             )
         )
     return sorted(factors, key=lambda one: (-one.share, not one.counts, -one.high if one.high > 0 else 0))
+
+
+def overall_factors(findings: Findings, say: Words) -> list[Factor]:
+    """Each target has groups of its own. Overall, inputs are one group when no target tells them apart."""
+    names, tables = findings.inputs, [target.verdicts for target in findings.targets]
+    together: dict[tuple[str, ...], list[int]] = {}
+    for position in range(len(names)):
+        labels = tuple(one.group[position] for one in tables)
+        if any(labels) and all(
+            label or not one.share[position] for label, one in zip(labels, tables, strict=True)
+        ):
+            together.setdefault(labels, []).append(position)
+    groups = [""] * len(names)
+    for labels, members in together.items():
+        exact = [
+            label
+            for label, one in zip(labels, tables, strict=True)
+            if label and one.group.count(label) == len(members)
+        ]
+        for position in members:
+            groups[position] = exact[0] if exact else " + ".join(names[at] for at in members)
+    return factors_of(replace(findings.overall, group=tuple(groups)), names, say)
 
 
 def _name(group: str, members: Sequence[str], say: Words) -> str:

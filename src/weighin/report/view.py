@@ -27,6 +27,7 @@ class View:
     say: Words
     label: Label | None = None
     _curves: dict[Factor, Curve] = field(default_factory=dict)
+    _shapes: dict[Factor, str] = field(default_factory=dict)
 
     @property
     def classes(self) -> tuple[Label, ...]:
@@ -135,16 +136,21 @@ class View:
 
     def shape(self, factor: Factor) -> str:
         """The key of the message that says which way the factor acts on `output_of` it."""
+        if factor not in self._shapes:
+            self._shapes[factor] = self._find_shape(factor).replace(" ", "_")
+        return self._shapes[factor]
+
+    def _find_shape(self, factor: Factor) -> str:
         leader, output = self.leader(factor), self.output_of(factor)
-        if factor.is_group:
-            heights = self.curve(factor).mean
-            words = "category" if self.is_category(leader) else describe(heights[:, output])
-            # One member's axis may show little of what the whole group does.
-            shows = np.linalg.norm(np.ptp(heights[:, self.outputs], axis=0)) >= factor.effect
-            return words.replace(" ", "_") if shows and words not in ("varies", "flat") else "mixed"
-        if self.is_category(leader):
-            return "category"
-        return shape(self.target.model, self.target.values, leader, output).replace(" ", "_")
+        if not factor.is_group and not self.is_category(leader):
+            return shape(self.target.model, self.target.values, leader, output)
+        heights = self.curve(factor).mean
+        words = "category" if self.is_category(leader) else describe(heights[:, output])
+        # A curve that shows the whole effect is at least twice as high as the effect.
+        is_whole = np.linalg.norm(np.ptp(heights[:, self.outputs], axis=0)) >= factor.effect
+        if is_whole and words not in ("varies", "flat"):
+            return words
+        return "mixed" if factor.is_group else "depends on another input"
 
     def output_of(self, factor: Factor) -> int:
         """The output to speak of: of several classes, the one that the factor moves most, or raises."""

@@ -29,6 +29,8 @@ LEFT = 0.62  # tick labels and an axis label
 BOTTOM = 0.38
 RIGHT = 0.18  # half a tick label
 
+_PRUNE = {(True, True): "both", (True, False): "lower", (False, True): "upper"}
+
 
 class Canvas:
     def __init__(self, figure: Figure) -> None:
@@ -190,7 +192,7 @@ class Canvas:
 
     def _place_y(self, axes: Axes) -> None:
         reach = widest(_choose_ticks(axes.yaxis, self.inches(axes)[1], upright=True)) + 0.1
-        if axes.yaxis.get_label_position() == "right":
+        if str(axes.yaxis.get_label_position()) == "right":
             axes.yaxis.set_label_coords(1 + reach / self.inches(axes)[0], 0.5)
         elif axes.yaxis.get_visible():
             self._inset(axes, left=max(0, reach + 0.125 * len(axes.get_ylabel().splitlines()) + 0.02 - LEFT))
@@ -260,6 +262,10 @@ def _choose_ticks(axis: Axis, length: float, upright: bool) -> list[str]:
             need = 0.25 if upright else max(text_width(tick_label(tick)) for tick in ticks) + 0.1
             if (ticks[1] - ticks[0]) / (high - low) * length >= need:
                 break
+        # A tick beyond the limits is not drawn, but costs as much to make as one that is.
+        slack = 1e-6 * (ticks[1] - ticks[0])
+        beyond = bool(ticks[0] < low - slack), bool(ticks[-1] > high + slack)
+        locator.set_params(prune=_PRUNE.get(beyond))
         axis.set_major_locator(locator)
     shown = [tick for tick in axis.get_majorticklocs() if low <= tick <= high]
     return axis.get_major_formatter().format_ticks(shown)

@@ -12,13 +12,14 @@ from weighin.arrays import Floats
 from weighin.measures.curves import Curve
 from weighin.measures.rows import even_sample
 from weighin.report.figures.canvas import Canvas
-from weighin.report.figures.labels import fit, wrap
+from weighin.report.figures.labels import fit, widest, wrap
 from weighin.report.figures.style import DASHES, GREY, MARKERS, SERIES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_LEVELS = 8
+MOST_LEVELS = 10
+_MARKED = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +58,7 @@ def _draw_line(axes: Axes, panel: Panel, lines: Mapping[int, str]) -> None:
     for at, (output, name) in enumerate(lines.items()):
         band = np.concatenate([curve.low[:, output], curve.high[::-1, output]])
         axes.fill(outline, band, color=SERIES[at], alpha=0.2, linewidth=0)
-        marker = "o" if len(curve.grid) <= _LEVELS else ""
+        marker = "o" if len(curve.grid) <= _MARKED else ""
         axes.plot(
             curve.grid,
             curve.mean[:, output],
@@ -75,14 +76,28 @@ def _draw_levels(canvas: Canvas, axes: Axes, panel: Panel, lines: Mapping[int, s
     """The commonest levels, each over a bar that shows how many rows have it."""
     curve = panel.curve
     counts = np.equal(curve.grid[:, None], panel.cells).sum(axis=1)
-    shown = np.sort(np.argsort(-counts, kind="stable")[:_LEVELS])
-    places, room = np.arange(len(shown)), canvas.inches(axes)[0] / len(shown)
-    canvas.name_columns(axes, fit([curve.levels[int(level)] for level in curve.grid[shown]], room - 0.03))
+    shown = np.sort(np.argsort(-counts, kind="stable")[:MOST_LEVELS])
+    places = np.arange(len(shown))
     for at, (output, name) in enumerate(lines.items()):
         x = places + 0.5 * (at - (len(lines) - 1) / 2) / len(lines)
-        axes.vlines(
-            x, curve.low[shown, output], curve.high[shown, output], SERIES[at], alpha=0.3, linewidth=4
-        )
+        low, high = curve.low[shown, output], curve.high[shown, output]
+        axes.vlines(x, low, high, SERIES[at], alpha=0.3, linewidth=4)
         axes.plot(x, curve.mean[shown, output], MARKERS[at], color=SERIES[at], label=name)
     heights = 0.07 * counts[shown] / counts.max()
-    axes.vlines(places, 0, heights, GREY, alpha=0.5, linewidth=8, transform=axes.get_xaxis_transform())
+    axes.vlines(places, 0, heights, GREY, alpha=0.5, linewidth=6, transform=axes.get_xaxis_transform())
+    names = [curve.levels[int(level)] for level in curve.grid[shown]]
+    _name_levels(canvas, axes, names, curve.mean[shown][:, list(lines)].mean(axis=1))
+
+
+def _name_levels(canvas: Canvas, axes: Axes, names: Sequence[str], heights: Floats) -> None:
+    """Below the axis where they fit. Otherwise upright inside it, on the roomier side of each point."""
+    width, height = canvas.inches(axes)
+    if widest(names) <= width / len(names) - 0.03:
+        canvas.name_columns(axes, fit(names, width))
+        return
+    canvas.name_columns(axes, [""] * len(names))
+    levels = np.interp(heights, axes.get_ylim(), (0, 1))
+    room = height * np.maximum(levels - 0.1, 1 - levels).min() - 0.06
+    for at, (name, level) in enumerate(zip(fit(names, room), levels, strict=True)):
+        y, side = (level - 0.04, "top") if level > 0.55 else (level + 0.04, "bottom")
+        axes.text(at, y, name, transform=axes.get_xaxis_transform(), rotation=90, ha="center", va=side)

@@ -9,12 +9,13 @@ import matplotlib
 import matplotlib.figure
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.collections import QuadMesh
 from PIL import Image
 
 from weighin.report.blocks import Figure
 from weighin.report.figures.canvas import Canvas
 from weighin.report.figures.style import DPI, settings
+
+_PAPER = 255  # white's place in a palette
 
 
 class Drawing(matplotlib.figure.Figure):
@@ -46,24 +47,28 @@ def encode(figure: Drawing, file_format: str) -> bytes:
 
 
 def _image(figure: Drawing) -> Image.Image:
-    """A palette makes a line drawing a third of the size. A heat map keeps its exact colours."""
+    """A palette makes a chart a third of the size. A picture or a colour scale keeps its exact colours."""
     canvas = FigureCanvasAgg(figure)
     canvas.draw()  # type: ignore[no-untyped-call]
-    pixels = canvas.buffer_rgba()  # type: ignore[no-untyped-call]
-    image = Image.frombuffer("RGBA", canvas.get_width_height(), pixels).convert("RGB")
-    if any(axes.images or any(isinstance(one, QuadMesh) for one in axes.collections) for axes in figure.axes):
-        return image
-    image = image.quantize(method=Image.Quantize.FASTOCTREE)
-    # The paper's entry is the mean of everything that is nearly white.
-    palette = np.reshape(image.getpalette() or [], (-1, 3))
-    palette[palette.min(axis=1) >= 248] = 255
-    image.putpalette(palette.ravel().tolist())
+    pixels = np.asarray(canvas.buffer_rgba())  # type: ignore[no-untyped-call]
+    if any(axes.images or any(one.get_rasterized() for one in axes.collections) for axes in figure.axes):
+        return Image.fromarray(pixels).convert("RGB")
+    # Only the ink is quantised, which is quicker and keeps the paper pure white.
+    packed = pixels.view(np.uint32)[..., 0]
+    inked = packed != 0xFFFFFFFF
+    ink = Image.fromarray(packed[inked].view(np.uint8).reshape(1, -1, 4)).convert("RGB")
+    ink = ink.quantize(_PAPER, Image.Quantize.FASTOCTREE)
+    indices = np.full(packed.shape, _PAPER, np.uint8)
+    indices[inked] = np.asarray(ink)[0]
+    image = Image.fromarray(indices)
+    image.putpalette(bytes(ink.getpalette() or [])[: 3 * _PAPER].ljust(3 * 256, b"\xff"))
     return image
 
 
 @contextmanager
 def _styled() -> Iterator[None]:
-    with matplotlib.rc_context(settings()), warnings.catch_warnings():
+    changes = {key: value for key, value in settings().items() if matplotlib.rcParams[key] != value}
+    with matplotlib.rc_context(changes), warnings.catch_warnings():
         # A character that neither font has is drawn as a box; the page and the workbook still show it.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         yield

@@ -40,7 +40,9 @@ def draw_shares(canvas: Canvas, factors: Sequence[Factor], say: Words) -> None:
         )
     brackets = [
         point
-        for _, run in groupby((row for row in rows if factors[row].tied), lambda row: factors[row].rank)
+        for _, run in groupby(
+            (row for row, one in enumerate(factors) if one.tied), lambda row: factors[row].rank
+        )
         for point in _bracket(list(run), right)
     ]
     if brackets:

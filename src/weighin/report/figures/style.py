@@ -70,7 +70,7 @@ _OURS = (
 @cache
 def settings() -> dict[Any, Any]:
     """The rc settings that figures are drawn under, whatever the user's own are."""
-    import matplotlib
+    import matplotlib.rcsetup
     import noto_cjk_sans_otc
     from matplotlib.font_manager import FontEntry, fontManager
 

@@ -112,9 +112,10 @@ def _movement(view: View, factor: Factor) -> str:
         return say(f"move.{shape}", **fields, size=_amount(view, factor.effect))
     curve = view.curve(factor)
     grid, heights = _usual_part(curve, view.target.values[:, position], output)
+    span = float(np.ptp(grid))
     places = {"start": 0, "end": -1, "peak": int(heights.argmax()), "dip": int(heights.argmin())}
     for place, at in places.items():
-        fields[place] = curve.levels[int(grid[at])] if curve.levels else number_within(grid[at], np.ptp(grid))
+        fields[place] = curve.levels[int(grid[at])] if curve.levels else number_within(float(grid[at]), span)
     size = abs(heights[-1] - heights[0]) if shape in ("raises", "lowers") else np.ptp(heights)
     return say(f"move.{shape}", **fields, size=_amount(view, float(size)))
 

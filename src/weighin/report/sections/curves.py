@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from weighin.report.blocks import Block, Cell, Figure, Section, Table, Text
-from weighin.report.figures.curves import Panel, draw_curves
+from weighin.report.figures.curves import MOST_LEVELS, Panel, draw_curves
 from weighin.report.sections.shares import curve_label
 from weighin.report.view import View
 
@@ -30,6 +30,9 @@ def curves_section(view: View) -> Section:
     caption = say.sentences(
         say("curves.figure_given" if view.given else "curves.figure"),
         say("curves.groups") if any(factor.is_group for factor in view.ranked) else "",
+        say("curves.some_levels", count=MOST_LEVELS)
+        if any(len(panel.curve.levels) > MOST_LEVELS for panel in panels)
+        else "",
         say("curves.some_classes", count=_LINES) if len(view.outputs) > _LINES else "",
     )
     blocks: list[Block] = [

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from weighin.report.blocks import Block, Cell, Figure, Number, Section, Table, Text
-from weighin.report.factors import Factor, factors_of, verdict_text
+from weighin.report.factors import Factor, overall_factors, verdict_text
 from weighin.report.figures.shares import draw_share_grid
 from weighin.report.sections.answer import failure, grade, score_text
 from weighin.report.sections.notes import note_text
@@ -26,7 +26,7 @@ def overview_blocks(views: Sequence[View], closing: Text, with_warnings: bool) -
     for view in views if with_warnings else ():
         for note in (note for note in view.target.notes if note.kind == "likely_leak"):
             yield Text(say("list.titled", title=view.target.name, name=note_text(note, say)), "warning")
-    ranked = [factor for factor in factors_of(findings.overall, findings.inputs, say) if factor.counts]
+    ranked = [factor for factor in overall_factors(findings, say) if factor.counts]
     if ranked:
         yield Text(
             say("overview.most", count=len(views), name=ranked[0].name, share=ranked[0].share_cell.text),
@@ -44,7 +44,7 @@ def overview_blocks(views: Sequence[View], closing: Text, with_warnings: bool) -
 
 def comparison_section(views: Sequence[View]) -> Section:
     say, findings = views[0].say, views[0].findings
-    order = [factor for factor in factors_of(findings.overall, findings.inputs, say) if factor.counts]
+    order = [factor for factor in overall_factors(findings, say) if factor.counts]
     shares = np.array([[view.verdicts.share[list(one.members)].sum() for view in views] for one in order])
     names, targets = [factor.name for factor in order], [view.target.name for view in views]
     rows: list[list[Cell]] = [[name, *row] for name, row in zip(names, shares.tolist(), strict=True)]

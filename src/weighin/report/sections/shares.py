@@ -21,7 +21,7 @@ def shares_section(view: View) -> Section:
     draw = partial(draw_shares, factors=view.factors[: view.shown], say=say)
     blocks: list[Block] = [Figure(view.figure_name("importance"), caption, draw), _table(view)]
     if groups := [factor for factor in view.factors if factor.is_group]:
-        rows = [
+        rows: list[list[Cell]] = [
             [factor.name, len(factor.members), say.join(view.member_names(factor), 60)] for factor in groups
         ]
         columns = [say("column.group"), say("shares.size"), say("shares.members")]
