@@ -76,9 +76,8 @@ class Bands(Chosen[BandRun]):
     @property
     def confusion(self) -> pd.DataFrame:
         """Held-out pixels, counted by actual (rows) and predicted class."""
-        classes = self.model.target.classes
-        labels = (pd.Index(classes, name=name) for name in ("actual", "predicted"))
-        return pd.DataFrame(self._choice.confusion, *labels)
+        classes = pd.Index(self.model.target.classes)
+        return pd.DataFrame(self._choice.confusion, classes.rename("actual"), classes.rename("predicted"))
 
     @property
     def kappa(self) -> float:
@@ -87,9 +86,8 @@ class Bands(Chosen[BandRun]):
     @property
     def class_accuracy(self) -> pd.Series:
         """The part of each class's held-out pixels that was classified rightly."""
-        counts = self._choice.confusion
         index = pd.Index(self.model.target.classes, name="class")
-        return pd.Series(counts.diagonal() / counts.sum(axis=1), index, name="accuracy")
+        return pd.Series(_recalls(self._choice.confusion), index, name="accuracy")
 
     @property
     def map(self) -> Ints:
@@ -263,13 +261,14 @@ def _recalls(counts: Ints) -> list[float]:
 def _map_path(output: Path, source: Path, about: About) -> Path:
     """Without a suffix, since ENVI has two files. A map keeps its image's format, and so its coordinates."""
     if not output.suffix or output.is_dir():
-        path = output / "map"
+        path = output / "predicted-map"
     elif FORMATS.get(output.suffix.lower()) == about.format:
         path = output.with_suffix("")
     else:
         suffix = next(suffix for suffix, name in FORMATS.items() if name == about.format)
         raise InputError(f"A map has the format of its image: use {output.with_suffix(suffix)}, or a folder.")
-    if path.resolve() in (source.resolve(), source.resolve().with_suffix("")):
+    image = source.resolve()
+    if path.resolve() in (image, image.with_suffix(""), image.with_suffix("").with_suffix("")):
         raise InputError(f"The map would replace {source}. Choose another name for it.")
     return path
 

@@ -1,6 +1,7 @@
 """Choose the few inputs worth measuring, and keep a model of them."""
 
 import os
+from abc import abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack, get_args
@@ -35,8 +36,8 @@ class Chosen(Outcome[RunType]):
     """What a selection among columns and one among bands have in common."""
 
     @property
-    def _choice(self) -> Choice:
-        raise NotImplementedError
+    @abstractmethod
+    def _choice(self) -> Choice: ...
 
     @property
     def inputs(self) -> list[str]:
@@ -107,8 +108,9 @@ class Chosen(Outcome[RunType]):
         return Fitted(tuple((name, model) for name in model.target.names), self._choice.ranges, self._columns)
 
     @property
+    @abstractmethod
     def _columns(self) -> tuple[str, ...]:
-        return self._choice.names
+        """Every column or band of the source, for new rows that come without names."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,8 +14,8 @@ from weighin.errors import InputError
 from weighin.imaging.envi import envi_files, header_of, open_envi
 from weighin.imaging.geotiff import geotiff_files, open_geotiff
 from weighin.imaging.scene import About, Format, Place, Scene, band_names, cube_scene
-from weighin.tables.formats.matlab import read_matlab
 from weighin.tables.formats.damage import parsing
+from weighin.tables.formats.matlab import read_matlab
 from weighin.tables.names import listed
 
 FORMATS: dict[str, Format] = {
@@ -143,7 +143,8 @@ def _read_labels(
     if isinstance(opened, Scene):
         if (count := len(opened.about.names)) != 1:
             raise InputError(f"{_name(source)} has {count} bands; labels are one band of class numbers.")
-        opened, place = {"band": opened.read(slice(0, opened.about.lines), [0])[..., 0]}, opened.about.place
+        place = opened.about.place
+        opened = {"band": opened.read(slice(0, opened.about.lines), [0])[..., 0]}
     maps = {name: one.squeeze() if one.ndim == 3 else one for name, one in _numeric(opened).items()}
     fitting = {name: one for name, one in maps.items() if one.shape in shapes}
     if not fitting:

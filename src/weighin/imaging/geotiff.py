@@ -29,7 +29,10 @@ def open_geotiff(path: Path) -> Scene:
 
     with parsing("a GeoTIFF"), opened() as file:
         names = band_names(file.count, file.descriptions)
-        about = About(path.name, "GeoTIFF", *file.shape, names, *_wavelengths(file), (), _place(file))
+        wavelengths, unit = _wavelengths(file)
+        about = About(
+            path.name, "GeoTIFF", file.height, file.width, names, wavelengths, unit, (), _place(file)
+        )
     return Scene(about, read)
 
 

@@ -5,6 +5,7 @@ can therefore be compared, and one can start from another's weights.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.linalg.lapack import dposv
@@ -13,7 +14,6 @@ from weighin.arrays import Floats
 from weighin.selection.sample import Members, Sample
 from weighin.training.objective import Batch, Point, Wiring
 
-CURVATURE_TERMS = 1200
 # A useless weight lowers the cost by 0.5 on average, so that a category would gain from its many levels.
 WEIGHT_PRICE = 0.6
 
@@ -53,6 +53,11 @@ class Guide:
         return self.point.wiring.unpack(self.point.parameters)
 
     @property
+    def curvature_terms(self) -> int:
+        """How many terms estimate the curvature. Classes need fewer, since most rows add nothing to it."""
+        return max(1200 if self.point.batch.classes else 3000, 6 * self.point.wiring.size)
+
+    @cached_property
     def decays(self) -> Floats:
         wiring = self.point.wiring
         return np.where(np.arange(wiring.size) < wiring.connections, FIRST_DECAY, _SECOND_DECAY)
@@ -63,7 +68,7 @@ class Guide:
         point = self.point
         return 1.0 if point.batch.classes else 1 / (2 * point.loss / point.errors.size + 1e-7)
 
-    @property
+    @cached_property
     def cost(self) -> float:
         """The negative log posterior, up to a constant, plus a price for each first-layer weight."""
         point = self.point
@@ -83,7 +88,7 @@ class Guide:
 
     def _stepped(self, damping: float) -> tuple["Guide", float]:
         point, decays, cost = self.point, self.decays, self.cost
-        curvature, gradient = point.normal_equations(max(CURVATURE_TERMS, 6 * point.wiring.size))
+        curvature, gradient = point.normal_equations(self.curvature_terms)
         curvature *= self.precision
         gradient = self.precision * gradient + decays * point.parameters
         for _ in range(10):
@@ -98,5 +103,7 @@ class Guide:
 
 
 def _whitened(sample: Sample, members: Members) -> Batch:
-    columns, axes, spreads = sample.axes(members)
-    return Batch.of(columns @ (axes / spreads), sample.targets, sample.classes)
+    axes, spreads = sample.axes(members)
+    return Batch.of(
+        sample.columns[:, sample.columns_of(members)] @ (axes / spreads), sample.targets, sample.classes
+    )

@@ -57,7 +57,7 @@ class Problem:
 
     def held_out(self, fold: int) -> Floats:
         """The columns of a fold's own rows."""
-        return self.columns[self.folds.fold == fold]
+        return self.columns.compress(self.folds.fold == fold, axis=0)
 
     def encoding_of(self, members: tuple[int, ...]) -> Encoding:
         return replace(self.encoding, inputs=tuple(self.encoding.inputs[at] for at in members))

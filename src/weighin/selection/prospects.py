@@ -10,10 +10,11 @@ from functools import cached_property
 import numpy as np
 
 from weighin.arrays import Floats, Ints
-from weighin.selection.guide import CURVATURE_TERMS, FIRST_DECAY, WEIGHT_PRICE, Guide
+from weighin.selection.guide import FIRST_DECAY, WEIGHT_PRICE, Guide
 from weighin.selection.sample import NO_VARIANCE, Sample
 
 _MOST_CANDIDATES = 500
+_HOLD = 100.0
 
 
 class Prospects:
@@ -21,11 +22,17 @@ class Prospects:
 
     def __init__(self, sample: Sample, guide: Guide) -> None:
         self._sample, self._guide = sample, guide
+        axes, spreads = sample.axes(guide.members)
+        self._loadings, self._owners = axes * spreads, sample.owners[sample.columns_of(guide.members)]
         point = guide.point
-        directions, self._rows = point.curvature_terms(max(CURVATURE_TERMS, 6 * point.wiring.size))
+        directions, self._rows = point.curvature_terms(guide.curvature_terms)
         self._jacobian = point.jacobian(directions, self._rows) * np.float32(np.sqrt(guide.precision))
         curvature = (self._jacobian @ self._jacobian.T).astype(float)
-        self._inverse = np.linalg.inv(curvature + np.diag(guide.decays + 1e-6 * curvature.diagonal()))
+        # A nearly straight unit can trade its input weights against its output weights, and the quadratic
+        # would let it do so all the way to zero. The output weights are therefore held near where they are.
+        holding = np.where(np.arange(point.wiring.size) < point.wiring.connections, 0, _HOLD)
+        ridge = guide.decays + holding / (point.parameters**2 + 0.25) + 1e-6 * curvature.diagonal()
+        self._inverse = np.linalg.inv(curvature + np.diag(ridge))
         self._gradient = guide.precision * point.gradient() + guide.decays * point.parameters
         self._weights = point.parameters - self._inverse @ self._gradient
 
@@ -67,17 +74,17 @@ class Prospects:
 
     def _own_directions(self, member: int) -> Floats:
         """The directions (whitened columns x any number) that no other member reaches."""
-        sample, members = self._sample, self._guide.members
-        _, axes, spreads = sample.axes(members)
-        others = (axes * spreads)[sample.owners[sample.columns_of(members)] != member]
+        others = self._loadings[self._owners != member]
         variances, directions = np.linalg.eigh(others.T @ others)
         return np.asarray(directions[:, variances <= NO_VARIANCE])
 
     def _picker(self, directions: Floats) -> Floats:
         """The matrix that takes all weights to each unit's weight along each direction."""
-        wiring = self._guide.point.wiring
-        first = np.kron(np.eye(wiring.units), np.pad(directions.T, ((0, 0), (0, 1))))
-        return np.pad(first, ((0, 0), (0, wiring.size - wiring.connections)))
+        wiring, (width, count) = self._guide.point.wiring, directions.shape
+        picker = np.zeros((wiring.units, count, wiring.size))
+        for unit, start in enumerate(wiring.starts[:-1]):
+            picker[unit, :, start : start + width] = directions.T
+        return picker.reshape(-1, wiring.size)
 
 
 class _Newcomers:

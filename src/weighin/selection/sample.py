@@ -29,7 +29,9 @@ class Sample:
     @classmethod
     def of(cls, columns: Floats, owners: Ints, targets: Floats, classes: bool) -> "Sample":
         centres = columns.mean(axis=0, dtype=float).astype(np.float32)
-        return cls(np.subtract(columns, centres, dtype=np.float32), centres, owners, targets, classes)
+        return cls(
+            np.subtract(columns, centres, dtype=np.float32, order="F"), centres, owners, targets, classes
+        )
 
     @property
     def rows(self) -> int:
@@ -40,14 +42,16 @@ class Sample:
         return int(self.owners[-1]) + 1
 
     def columns_of(self, members: Members) -> Ints:
-        return np.flatnonzero(np.isin(self.owners, members))
+        wanted = np.zeros(self.inputs, bool)
+        wanted[list(members)] = True
+        return np.flatnonzero(wanted[self.owners])
 
-    def axes(self, members: Members) -> tuple[Floats, Floats, Floats]:
-        """The members' columns in float64, with their principal axes and the spread along each."""
+    def axes(self, members: Members) -> tuple[Floats, Floats]:
+        """The principal axes of the members' columns, and the spread along each."""
         columns = self.columns[:, self.columns_of(members)].astype(float)
         variances, axes = np.linalg.eigh(columns.T @ columns / self.rows)
         real = variances > NO_VARIANCE
-        return columns, axes[:, real], np.sqrt(variances[real])
+        return axes[:, real], np.sqrt(variances[real])
 
     def fit(self, members: Members, rng: np.random.Generator) -> tuple[Network, float]:
         """A network that takes the members' columns, and its log evidence.
@@ -56,7 +60,7 @@ class Sample:
         would otherwise need weights that the decay forbids. Independent columns pass through unchanged.
         """
         which = self.columns_of(members)
-        columns, axes, spreads = self.axes(members)
+        columns, (axes, spreads) = self.columns[:, which], self.axes(members)
         mixing = (axes / spreads) @ axes.T * columns.std(axis=0)
         return self._fit(columns @ mixing, which, mixing, rng)
 

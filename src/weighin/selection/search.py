@@ -14,6 +14,8 @@ _SHORT_LIST = 3
 _MOST_SWAPS = 8
 # The fall in cost that a new set must bring, beyond what a little more training would.
 _MARGIN = 0.5
+# A swap that is foretold to raise the cost by this much is not tried.
+_HOPELESS = 15.0
 # A stand-in makes up this much of what is lost without the input, which must be more than chance.
 _RESTORED, _LEAST_LOSS = 0.9, 5.0
 
@@ -46,7 +48,10 @@ class Search:
         """
         found, sizes = dict(guides), sorted(guides)
         for size in reversed(sizes[:-1]):
-            found[size] = self._challenged(found[size], self._removed(found[size + 1]))
+            sets = self._removals(found[size + 1])
+            if sets[0] != found[size].members:
+                reduced = _best(found[size + 1].moved(self.sample, members) for members in sets)
+                found[size] = self._challenged(found[size], reduced)
         for size in sizes[1:]:
             if found[size - 1].members != guides[size - 1].members:
                 found[size] = self._challenged(found[size], self._added(found[size - 1]))
@@ -74,9 +79,9 @@ class Search:
         listed = dict.fromkeys([*_lowest(Prospects(self.sample, guide).additions, _SHORT_LIST), *hinted])
         return _best(guide.moved(self.sample, _with(guide.members, at)) for at in listed)
 
-    def _removed(self, guide: Guide) -> Guide:
+    def _removals(self, guide: Guide) -> list[Members]:
         listed = sorted(self._free(guide), key=Prospects(self.sample, guide).removal)[:_SHORT_LIST]
-        return _best(guide.moved(self.sample, _without(guide.members, at)) for at in listed)
+        return [_without(guide.members, at) for at in listed]
 
     def _challenged(self, holder: Guide, challenger: Guide) -> Guide:
         if challenger.members != holder.members:
@@ -108,7 +113,7 @@ class Search:
             for other in _lowest(swaps, 2):
                 changes[_with(_without(guide.members, member), other)] = swaps[other]
         untried = sorted(changes.keys() - tried, key=lambda members: (changes[members], members))
-        return untried[:_SHORT_LIST]
+        return [members for members in untried[:_SHORT_LIST] if changes[members] < _HOPELESS]
 
     def _free(self, guide: Guide) -> list[int]:
         return [member for member in guide.members if member not in self.forced]
@@ -131,7 +136,7 @@ def _alone(sample: Sample) -> Floats:
         inside = (codes == code).astype(np.float32)
         counts = inside.sum(axis=0)
         between += ((targets.T @ inside) ** 2).sum(axis=0) / np.maximum(counts, 1) - chance * (counts > 0)
-    return np.bincount(sample.owners, between + chance)
+    return np.bincount(sample.owners, between + chance).astype(float)
 
 
 def _best(starts: Iterable[Guide]) -> Guide:

@@ -1,7 +1,7 @@
 """How many inputs to keep, judged by their held-out losses."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,14 +28,18 @@ def clearly_lower(losses: Floats, others: Floats, blocks: Ints | None) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Losses:
-    """Each row's held-out loss for each number of inputs, where 0 is the plain guess."""
+    """Each row's held-out loss for each number of inputs, where 0 is the plain guess.
+
+    No standard error is taken to be below `resolution`.
+    """
 
     by_size: Mapping[int, Floats]
     blocks: Ints | None
+    resolution: float = 0.0
 
     def take(self, rows: Flags) -> "Losses":
         blocks = None if self.blocks is None else self.blocks[rows]
-        return Losses({size: losses[rows] for size, losses in self.by_size.items()}, blocks)
+        return replace(self, by_size={size: one[rows] for size, one in self.by_size.items()}, blocks=blocks)
 
     @property
     def best(self) -> Floats:
@@ -43,7 +47,7 @@ class Losses:
 
     def smallest_good(self) -> int:
         """The smallest size within one standard error of the best (Breiman et al. 1984)."""
-        limit = self.best.mean() + standard_error(self.best, self.blocks)
+        limit = self._limit(self.best)
         return min(size for size, losses in self.by_size.items() if size and losses.mean() <= limit)
 
     def beats_guessing(self) -> bool:
@@ -51,6 +55,9 @@ class Losses:
 
     def levelled_off(self, full: Floats) -> bool:
         """Whether more inputs have stopped helping, and all of them (`full`) do no better."""
-        behind = self.best.mean() > full.mean() + standard_error(full, self.blocks)
+        behind = self.best.mean() > self._limit(full)
         hopeful = behind and clearly_lower(full, self.by_size[0], self.blocks)
         return not hopeful and max(self.by_size) >= self.smallest_good() + _PATIENCE
+
+    def _limit(self, losses: Floats) -> float:
+        return float(losses.mean()) + max(standard_error(losses, self.blocks), self.resolution)

@@ -48,7 +48,7 @@ def choose_columns(dataset: Dataset, request: Request, settings: Settings, runne
 def table_problem(prepared: Prepared, seed: int) -> tuple[Problem, Ints, tuple[Note, ...]]:
     """The rows that have every target and no gross error, their row numbers, and notes on the rest."""
     target, numbers = _joint_target(prepared.targets), prepared.row_numbers
-    lacking = np.isnan(prepared.observed).any(axis=1)
+    lacking = np.isnan(prepared.observed.sum(axis=1))
     rows = np.flatnonzero(~lacking)[even_rows(int((~lacking).sum()), _MOST_ROWS)]
     if len(rows) < FEWEST_ROWS or len(np.unique(prepared.folds.fold[rows])) < 2:
         raise InputError(f"Too few rows have a value for every target: {len(rows)}.")
@@ -87,7 +87,8 @@ def _in_step(encoding: Encoding, values: Floats) -> Encoding:
     bent = [at for at, one in enumerate(encoding.inputs) if one.scale.bend]
     cells = values[even_rows(len(values), 1000)]
     cells = np.where(np.isnan(cells), [one.fill for one in encoding.inputs], cells)
-    cells = np.clip(cells, *zip(*((one.scale.low, one.scale.high) for one in encoding.inputs), strict=True))
+    lows, highs = np.array([(one.scale.low, one.scale.high) for one in encoding.inputs]).T
+    cells = np.clip(cells, lows, highs)
     cells -= cells.mean(axis=0)
     cells /= np.linalg.norm(cells, axis=0) + 1e-300
     inputs = list(encoding.inputs)

@@ -71,19 +71,26 @@ def fit(track: Track, problem: Problem, request: Request, sizes: range) -> Track
     """Train a proper network for each size whose set is new.
 
     A guide is too small for a very wavy target. The top of the ranking then fits far better, and is kept.
+    That is looked for at the size that was asked for first, and at the others only if it may be so.
     """
     sample, tried = problem.sample(problem.training_rows(track.fold, _TRAINING_ROWS)), dict(track.tried)
-    held_out = problem.held_out(track.fold)
-    for size in sizes:
+    held_out, doubtful = problem.held_out(track.fold), True
+    for size in sorted(sizes, key=lambda size: size != request.keep):
         members = proposed = track.guides[size].members if track.guides else track.top(size)
         if size in tried and tried[size].proposed == proposed:
             continue
+        rivalled = doubtful and track.top(size) != proposed
+        if track.fold == ALL_ROWS and not rivalled:
+            tried[size] = Tried(proposed, members, np.empty(0))
+            continue
         rng = generator(request.seed, _FIT, track.fold + 1, size)
         network, evidence = sample.fit(members, rng)
-        if track.top(size) != proposed:
+        if rivalled:
             rival, rival_evidence = sample.fit(track.top(size), rng)
             if rival_evidence > evidence + 5 + sample.rows / 20:
                 members, network = track.top(size), rival
+        if size == request.keep:
+            doubtful = members != proposed
         tried[size] = Tried(proposed, members, network.predict(held_out[:, sample.columns_of(members)]))
     return replace(track, tried=tried)
 

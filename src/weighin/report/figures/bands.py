@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -38,7 +38,10 @@ def draw_spectra(canvas: Canvas, survey: Survey, choice: Choice, say: Words) -> 
     )
     for at, colour in enumerate(_colours(len(classes))):
         above.fill_between(gapped, low[at], high[at], color=colour, alpha=0.15, linewidth=0)
-        style = {"linestyle": DASHES[at // len(SERIES) % 4], "marker": "o" if len(places) < 20 else ""}
+        style: dict[str, Any] = {
+            "linestyle": DASHES[at // len(SERIES) % 4],
+            "marker": "o" if len(places) < 20 else "",
+        }
         above.plot(gapped, median[at], color=colour, linewidth=0.9, label=_key(classes, at, say), **style)
     below.vlines(places, 0, 100 * choice.frequency, color=BLUE, linewidth=1.5)
     below.set(xlim=above.get_xlim(), ylim=(0, 100), yticks=[0, 100])
@@ -76,7 +79,7 @@ def draw_maps(
             left, top + at // across * (top + inches * lines), inches * samples, inches * lines
         )
         shown = numbers[::step, ::step]
-        codes = np.where(np.isin(shown, classes), np.searchsorted(np.array(classes), shown) + 1, 0)
+        codes = np.where(np.isin(shown, np.array(classes)), np.searchsorted(np.array(classes), shown) + 1, 0)
         axes.imshow(palette[codes], interpolation="none", aspect="auto")
         axes.set(xticks=[], yticks=[], title=title)
         axes.spines[:].set(visible=True, color=GREY)

@@ -35,5 +35,7 @@ def draw_frequency(canvas: Canvas, labels: Sequence[str], frequency: Floats, kep
     axes = canvas.rows(labels, say("selection.axis.frequency"))
     for flags, colour, key in ((kept, BLUE, "selection.kept"), (~kept, GREY, "selection.not_kept")):
         canvas.bars(axes, np.flatnonzero(flags), 100 * frequency[flags], colour, say(key))
+    never = np.flatnonzero(frequency == 0)
+    axes.plot(frequency[never], never, "|", ms=9, mew=2, color=BLUE, clip_on=False)
     axes.set_xlim(0, 100)
     canvas.key(axes)

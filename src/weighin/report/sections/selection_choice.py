@@ -135,7 +135,7 @@ class ChoiceView:
             self._tell("methods.nested"),
         )
         cited = [*REFERENCES["training"], "" if request.by else _SEARCH, "" if request.keep else _SIZE]
-        references = [Heading(say("methods.references")), Bullets(sorted(filter(None, cited)))]
+        references: list[Block] = [Heading(say("methods.references")), Bullets(sorted(filter(None, cited)))]
         return Section(say("methods.title"), [Text(text), *references, *repeat_blocks(provenance, say)])
 
     def _tell(self, key: str, **fields: object) -> str:
