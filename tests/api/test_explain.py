@@ -46,6 +46,8 @@ def test_without_targets_there_are_effects_and_no_test(X):
 def test_targets_add_the_score_and_the_test(X, y):
     result = explain(LINE, X, y)
     assert result.table["verdict"].tolist() == ["matters", "matters", "no evidence"] and result.score > 0.98
+    with pytest.raises(InputError, match="'y' is constant"):
+        explain(LINE, X, np.ones(250))
 
 
 def test_variables_in_rows_are_turned(X, y):

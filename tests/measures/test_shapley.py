@@ -4,7 +4,9 @@ import pytest
 from weighin.measures.shapley import shapley_values
 
 
-def test_exact_values_agree_with_the_shap_package(plain):
+def test_exact_values_agree_with_the_shap_package(plain, monkeypatch):
+    # Compiling shap's loops takes far longer than running them.
+    monkeypatch.setattr("numba.config.DISABLE_JIT", True)
     shap = pytest.importorskip("shap")
     rng = np.random.default_rng(0)
     model = plain([rng.normal(size=(5, 7)), rng.normal(size=(7, 3))], activations=["tanh", "softmax"])

@@ -197,6 +197,7 @@ def _gain_and_offset(settings: Fields) -> tuple[Floats, Floats]:
     def numbers(key: str) -> Floats:
         return np.asarray(settings[key], dtype=float).ravel()
 
+    gain: Floats
     if _scaling_kind(settings) == "mapstd":
         start, origin, gain = numbers("xmean"), numbers("ymean"), numbers("ystd") / numbers("xstd")
     else:

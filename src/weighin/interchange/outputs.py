@@ -90,6 +90,10 @@ def read_observed(targets: pd.DataFrame, target: Target) -> Floats | None:
     if np.isinf(numbers).any():
         raise InputError("A target holds an infinite value.")
     if not target.classes:
+        if constant := [name for name in targets if targets[name].nunique() == 1]:
+            raise InputError(
+                f"The target {listed(constant)} is constant, so there is nothing to score against."
+            )
         return numbers
     whole = ~np.isnan(numbers).any(axis=1)
     if not (np.isin(numbers[whole], (0, 1)).all() and (numbers[whole].sum(axis=1) == 1).all()):

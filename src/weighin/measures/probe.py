@@ -86,7 +86,7 @@ class _LoadedStack:
             onward, rest = stack.weights[1][:, units], self._without(units)
         outputs = np.empty((stack.count, len(stack.biases[-1]) // stack.count, draws, rows), shifts.dtype)
         for some, part in _tiles(draws, rows, max(len(units), len(stack.biases[-1]))):
-            tile = np.tensordot(weights, shifts[:, some, part], axes=1)
+            tile: Floats = np.tensordot(weights, shifts[:, some, part], axes=1)
             tile += sums[:, None, part]
             shape = tile.shape[1:]
             if self._deep:
