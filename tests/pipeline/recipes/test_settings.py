@@ -20,11 +20,12 @@ def test_the_recipes_hold_the_published_settings():
 
 
 def test_text_and_python_values_change_settings_alike():
-    text = {"swarm.particles": "50", "sizes": "4,6", "refit": "Yes", "test": "0.3", "check": ""}
+    text = {"swarm.particles": "50", "sizes": "4,6", "refit": "Yes", "test": "0.3", "check": "none"}
     plain = {"swarm.particles": 50, "sizes": [4, 6], "refit": True, "test": 0.3, "check": None}
     recipe = make_recipe("pso-garson", text)
     assert recipe == make_recipe(RECIPES["pso-garson"], plain)
     assert (recipe.swarm.particles, recipe.sizes, recipe.refit, recipe.swarm.c1) == (50, (4, 6), True, 1.5)
+    assert (recipe.check, make_recipe(recipe, {"sizes": "none"}).sizes) == ("", ())
     assert RECIPES["pso-garson"].swarm.particles == 30
 
 

@@ -75,6 +75,11 @@ def test_the_three_networks_are_compared_and_changed_settings_marked():
     assert ("keep", "2", "0") in tables["The method's settings"].rows
 
 
+def test_a_ranking_from_networks_that_learnt_nothing_is_called_meaningless():
+    assert "means nothing" in warnings(blocks("miv", {"training.epochs": 0, "target_stretch": 0.1})[0])
+    assert "means nothing" not in warnings(blocks("miv")[0])
+
+
 def test_scores_on_training_rows_are_called_so():
     assert blocks("miv", {"test": 0})[0][1].text.startswith("No rows were held out.")
 

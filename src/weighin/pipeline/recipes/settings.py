@@ -15,6 +15,9 @@ from weighin.training.trainers import TRAINERS
 
 Settings = TypeVar("Settings", bound=Checked)
 
+# The steps that "none" leaves out.
+_OPTIONAL = ("direction", "check", "baseline", "sizes")
+
 
 @dataclass(frozen=True)
 class Recipe(Plan):
@@ -150,7 +153,9 @@ def _changed(settings: Settings, changes: Mapping[str, object], prefix: str = ""
 
 def _like(present: object, value: Any, name: str) -> object:
     """`value`, which may be text from the command line, as the same kind of thing as `present`."""
-    text = "" if value is None else str(value).strip()
+    if name in _OPTIONAL and str(value).lower() == "none":
+        value = ""
+    text = str(value).strip()
     try:
         if isinstance(present, str):
             return text
@@ -159,7 +164,7 @@ def _like(present: object, value: Any, name: str) -> object:
             return ("false", "true", "no", "yes", "0", "1").index(text.lower()) % 2 == 1
         if isinstance(present, tuple):
             wanted = "whole numbers, such as 8,12"
-            parts = text.replace(",", " ").split() if isinstance(value, str | None) else np.ravel(value)
+            parts = text.replace(",", " ").split() if isinstance(value, str) else np.ravel(value)
             return tuple(int(str(part)) for part in parts)
         wanted = "a whole number" if isinstance(present, int) else "a number"
         return int(text) if isinstance(present, int) else float(text)

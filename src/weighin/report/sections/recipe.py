@@ -74,6 +74,8 @@ def _scores(view: View) -> str:
 
 def _disagreements(view: View) -> Iterator[str]:
     say, table = view.say, view.table
+    if view.target.score <= view.guessing_score:
+        yield say("recipe.guessing")
     unsupported = table["share"][(table["verdict"] == NO_EVIDENCE) & (table["share"] > 0)]
     if unsupported.sum() >= 5:
         fields = {"share": percent(unsupported.sum() / 100), "names": say.names(unsupported.index, 5)}

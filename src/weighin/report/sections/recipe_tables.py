@@ -99,7 +99,7 @@ def settings(recipe: Recipe, say: Words) -> Table:
         prefix for start, prefix in searches.items() if start not in (recipe.start, recipe.baseline)
     )
     rows = [
-        (name, _typed(value), "" if value == published[name] else _typed(published[name]) or '""')
+        (name, _typed(value), "" if value == published[name] else _typed(published[name]))
         for name, value in listed(recipe)
         if not name.startswith(unused)
     ]
@@ -175,4 +175,4 @@ def _fixed(numbers: Iterable[float], form: str) -> list[Cell]:
 
 def _typed(value: object) -> str:
     """A setting as it would be given to --set."""
-    return ",".join(map(str, value)) if isinstance(value, tuple) else str(value).lower()
+    return (",".join(map(str, value)) if isinstance(value, tuple) else str(value).lower()) or "none"

@@ -21,11 +21,12 @@ class View:
     position: int | None
     verdicts: Verdicts
     default_score: float
+    guessing_score: float
     say: Words
 
     @classmethod
     def overall(cls, found: RecipeFindings, findings: Findings, say: Words) -> "View":
-        return cls(found, None, findings.overall, np.nan, say)
+        return cls(found, None, findings.overall, np.nan, np.nan, say)
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -72,4 +73,7 @@ class View:
 def views(found: RecipeFindings, findings: Findings, say: Words) -> list[View]:
     """One for each of the targets in `findings`, which may have been cut to fewer than the recipe's."""
     names = [target.name for target in found.targets]
-    return [View(found, names.index(one.name), one.verdicts, one.score, say) for one in findings.targets]
+    return [
+        View(found, names.index(one.name), one.verdicts, one.score, one.baseline, say)
+        for one in findings.targets
+    ]
