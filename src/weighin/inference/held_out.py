@@ -112,10 +112,11 @@ class HeldOut:
                     self._tail(*parts, spread * np.sum(parts[1] ** 2) / (np.sum(errors**2) + 1e-300))
                 )
                 continue
-            # Limiting the residuals' pull keeps power under heavy tails; not doing so keeps it for rare upsets.
+            # Limiting the residuals' pull keeps power under heavy tails. Without it a few rows can carry the
+            # test, as they must for rare upsets, and the square root makes up for its rougher tail.
             limit = _MOST_PULL * np.quantile(np.abs(parts[0]), 0.8) / 1.28 + 1e-12
             limited = parts[0].clip(-limit, limit), parts[1].clip(-limit, limit), parts[2]
-            p_values.append(min(self._tail(*parts), self._tail(*limited)))
+            p_values.append(min(np.sqrt(self._tail(*parts)), self._tail(*limited)))
         return min(1.0, len(views) * min(p_values))
 
     def _tail(self, left: Floats, errors: Floats, signals: Floats, modelled: float | None = None) -> float:

@@ -33,6 +33,11 @@ class Dependence:
     parents: tuple[int, ...]
     strengths: tuple[float, ...]
 
+    @property
+    def main(self) -> list[int]:
+        pairs = zip(self.parents, self.strengths, strict=True)
+        return [parent for parent, strength in pairs if strength > 0.25 * self.strengths[0]]
+
 
 def donors(usable: Flags, draws: int, rng: np.random.Generator) -> Ints:
     """Draws x rows of usable rows other than the row itself, each of them used equally often in a draw."""

@@ -10,7 +10,8 @@ from weighin.inference.folds import Folds
 from weighin.inference.held_out import HeldOut
 from weighin.inference.replacement import Replacer
 from weighin.inference.scores import baseline, beats_guessing, score
-from weighin.inference.support import Members, Tester, find_support
+from weighin.inference.support import find_support
+from weighin.inference.units import Members, Tester
 from weighin.model.encoding import Encoding
 from weighin.model.fitting import standardised
 from weighin.model.model import Model, Target

@@ -11,7 +11,8 @@ from weighin.inference.folds import Folds
 from weighin.inference.held_out import HeldOut
 from weighin.inference.replacement import Replacer
 from weighin.inference.scores import baseline, beats_guessing, score
-from weighin.inference.support import Support, Tester, find_support
+from weighin.inference.support import Support, find_support
+from weighin.inference.units import Tester
 from weighin.model.encoding import Encoding
 from weighin.model.fitting import fit_number, standardised
 from weighin.model.model import Model, Predictor, Target

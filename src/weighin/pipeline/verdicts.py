@@ -9,7 +9,8 @@ from weighin.arrays import Flags, Floats, Ints
 from weighin.inference.effects import Effect, direction, slope_noise, total_effect, with_total
 from weighin.inference.folds import Folds
 from weighin.inference.replacement import Replacer
-from weighin.inference.support import Members, Support, benjamini_hochberg
+from weighin.inference.support import Support, benjamini_hochberg
+from weighin.inference.units import Members
 from weighin.model.model import Predictor
 from weighin.pipeline.findings import INTERCHANGEABLE, MATTERS, NO_EVIDENCE, Verdicts
 from weighin.tasks import Runner, generator

@@ -16,8 +16,6 @@ _FIRST_STEPS, _ROUND_STEPS = 8, 24
 _FIRST_UNITS, _ROUND_UNITS, _MOST_UNITS = 20, 8, 48
 # A step costs the square of the number of weights.
 _MOST_WEIGHTS = 300
-# More than this and the network could learn little from inputs that change only now and then.
-_MOST_MEMORY = 0.8
 
 
 @dataclass(frozen=True)
@@ -95,8 +93,9 @@ def with_memory(batch: Batch) -> Batch:
         errors = Point(plain, *linear_start(batch).wired()).errors
         errors -= errors.mean()
         carried = np.vdot(errors[:, 1:] * follows, errors[:, :-1]) / max(follows.mean(), 0.1)
-        memory = np.clip(carried / (np.vdot(errors, errors) + 1e-12), 0, _MOST_MEMORY)
-        batch = replace(plain, memory=float(memory))
+        fresh = 1 - float(np.clip(carried / (np.vdot(errors, errors) + 1e-12), 0, 0.999))
+        # Long memory is understated: in full, it would mute real inputs that change only now and then.
+        batch = replace(plain, memory=1 - max(fresh, min(4 * fresh, 0.2)))
     return batch
 
 

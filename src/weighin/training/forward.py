@@ -33,10 +33,10 @@ def pick(
     while len(picked) < min(most, worthwhile + max(spare, _LOOK_AHEAD)):
         gains = (overlaps * overlaps).sum(axis=0) / np.maximum(lengths, floor) * (lengths > floor)
         best = int(gains.argmax())
-        if gains[best] <= 0:
+        if gains[best] <= 0 or error < 1e-12:
             break
         direction = candidates[best] - (basis[:size] @ candidates[best]) @ basis[:size]
-        direction /= np.linalg.norm(direction)
+        direction /= np.linalg.norm(direction) + 1e-20
         basis[size], size = direction, size + 1
         along, parts = residuals @ direction, candidates @ direction
         overlaps -= along[:, None] * parts

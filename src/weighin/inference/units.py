@@ -1,0 +1,70 @@
+"""Test one input, or one group of inputs, given all the others."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from weighin.inference.held_out import Evidence, HeldOut
+from weighin.inference.replacement import Dependence, Replacer
+from weighin.tasks import generator
+
+FALSE_DISCOVERY_RATE = 0.05
+_MANY = 6
+
+Members = tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Unit:
+    """An input, or a group tested as one. `reliance` is its evidence when the other inputs are ignored."""
+
+    members: Members
+    evidence: Evidence
+    reliance: Evidence
+    dependences: dict[int, Dependence]
+
+    @property
+    def unexplained(self) -> float:
+        return min((dependence.unexplained for dependence in self.dependences.values()), default=1.0)
+
+    @property
+    def curved(self) -> bool:
+        """Whether it is mostly a curved function of other inputs.
+
+        What is left of it may then be the error of our model of that function, and not its own news.
+        """
+        return any(
+            dependence.unexplained < min(0.15, dependence.unexplained_linearly / 3)
+            and len(dependence.main) <= 4
+            for dependence in self.dependences.values()
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Tester:
+    """`read` holds the inputs that the models look at; the others cannot change a prediction."""
+
+    held_out: HeldOut
+    replacer: Replacer
+    read: frozenset[int]
+    seed: int
+
+    def test(self, members: Members) -> Unit:
+        held_out, replacer = self.held_out, self.replacer
+        read = [member for member in members if member in self.read]
+        nothing = Evidence.none(held_out.targets.shape[1] * held_out.classes)
+        if not read:
+            return Unit(members, nothing, nothing, {})
+        rng = generator(self.seed, 3, members[0], len(members))
+        reliance = held_out.test(read, *replacer.free(read, held_out.draws, rng))
+        if reliance.p_value > 2 * FALSE_DISCOVERY_RATE:
+            return Unit(members, reliance, reliance, {})
+        # In a spectrum or a large group, planes leave too little for a network to be worth its time.
+        quick = len(read) > _MANY or np.count_nonzero(replacer.correlations(read[:1]) > 0.99) > _MANY
+        dependences = {member: replacer.dependence(member, members, rng, quick) for member in read}
+        if not any(dependence.parents for dependence in dependences.values()):
+            return Unit(members, reliance, reliance, dependences)
+        if all(dependence.unexplained < 1e-5 for dependence in dependences.values()):
+            return Unit(members, nothing, reliance, dependences)
+        evidence = held_out.test(read, *replacer.conditional(dependences, held_out.draws, rng))
+        return Unit(members, evidence, reliance, dependences)
