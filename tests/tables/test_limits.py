@@ -47,6 +47,14 @@ def far_cell(path):
         sheet.write("XFD1048576", 1)
 
 
+def far_ods_cell(path):
+    row = '<table:table-row table:number-rows-repeated="1000000">{}</table:table-row>'
+    cell = '<table:table-cell table:number-columns-repeated="90" office:value-type="float" office:value="1"/>'
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("META-INF/manifest.xml", "")
+        archive.writestr("content.xml", f"<table:table>{row.format(cell)}</table:table>")
+
+
 def large_when_unpacked(path):
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("xl/workbook.xml", "")
@@ -76,6 +84,7 @@ CASES = {
     "columns": (lambda path: path.write_text(("1.5," * 30_000 + "2\n") * 12), "limit is 20,000"),
     "one line": (lambda path: sparse_file(path, 2**30, b"1,2"), "limit of 64 MB"),
     "far cell": (far_cell, "limit is 30,000,000"),
+    "far ods cell": (far_ods_cell, "limit is 30,000,000"),
     "unpacked": (large_when_unpacked, "limit of 2 GB"),
     "cells": (large_array, "limit is 200,000,000"),
     "matlab": (large_matlab, "limit of 2 GB"),

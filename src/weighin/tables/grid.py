@@ -166,7 +166,8 @@ def _between(first: Any, last: Any, origin: int) -> slice:
 
 def _marks(cells: Cells) -> Marks:
     if cells.dtype != object:
-        mark = Mark.DATE if cells.dtype.kind == "M" else Mark.NUMBER
-        return np.asarray((cells == cells).view(np.int8) * int(mark))
+        marks: Marks = (cells == cells).view(np.int8)
+        marks *= int(Mark.DATE if cells.dtype.kind == "M" else Mark.NUMBER)
+        return marks
     codes, distinct = pd.factorize(cells)
     return np.asarray(np.array([*map(mark_of, distinct), Mark.EMPTY], np.int8)[codes])

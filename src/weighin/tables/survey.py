@@ -1,13 +1,14 @@
 """What each row of a grid looks like: data, names, or something else."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from weighin.arrays import Flags, Floats, Ints
 from weighin.tables.cells import Mark, any_number, is_missing_number
-from weighin.tables.grid import Grid
+from weighin.tables.grid import Grid, Marks
 from weighin.tables.units import is_unit
 
 _CAPTION = re.compile(r"^# |[:：]$")
@@ -55,24 +56,20 @@ class Survey:
 
 def survey(grid: Grid) -> Survey:
     marks = grid.marks
-    filled = np.zeros(len(marks), np.int32)
-    for column in marks.T:
-        filled += column != 0
+    filled = _count_by_row(marks, (column != 0 for column in marks.T))
     at_least = np.bincount(filled)[::-1].cumsum()[::-1]
     areas = at_least * np.arange(len(at_least))
     width = len(areas) - 1 - int(areas[::-1].argmax())
     dense = (2 * filled >= width) & (filled > 0)
-    sample = np.flatnonzero(dense)
-    voters = marks[sample[:: 1 + len(sample) // 5_000]]
+    step = 1 + np.count_nonzero(dense) // 5_000
+    voters = marks[np.flatnonzero(dense)[::step]]
     numbers, dates, others = ((voters == mark).sum(axis=0) for mark in (Mark.NUMBER, Mark.DATE, Mark.WORD))
     valued = (numbers + dates >= others) & (numbers + dates > 0)
-    values, words = np.zeros_like(filled), np.zeros_like(filled)
-    for position in np.flatnonzero(valued):
-        column = marks[:, position]
-        # A date above numbers is a name, but a number among dates is one that lost its format.
-        last_value = int(Mark.DATE if dates[position] > numbers[position] else Mark.NUMBER)
-        values += (column >= int(Mark.NUMBER)) & (column <= last_value)
-        words += column > last_value
+    # A date above numbers is a name, but a number among dates is one that lost its format.
+    last_values = np.where(dates > numbers, Mark.DATE, Mark.NUMBER).tolist()
+    used = np.flatnonzero(valued).tolist()
+    words = _count_by_row(marks, (marks[:, at] > last_values[at] for at in used))
+    values = _count_by_row(marks, (marks[:, at] >= int(Mark.NUMBER) for at in used)) - words
     uses = (voters != 0).sum(axis=0)
     columns = np.flatnonzero(2 * uses >= uses.max())
     wide = (2 * filled > width) | (dense & (marks[:, columns[0]] == 0))
@@ -91,12 +88,19 @@ def survey(grid: Grid) -> Survey:
     )
 
 
+def _count_by_row(marks: Marks, columns: Iterable[Flags]) -> Ints:
+    """Summed in the narrowest type that will do, which is several times quicker on a tall table."""
+    counts = np.zeros(len(marks), np.min_scalar_type(marks.shape[1]))
+    for flags in columns:
+        counts += flags.view(np.uint8)
+    return counts.astype(np.int16 if marks.shape[1] < 2**13 else np.int32)
+
+
 def _gaps(filled: Ints) -> Flags:
     """Blank rows part things, unless every row has them."""
-    rows = np.flatnonzero(filled)
-    steps = np.diff(rows)
     gap = np.zeros(len(filled), bool)
-    if len(steps):
+    if not filled.all() and len(rows := np.flatnonzero(filled)) > 1:
+        steps = np.diff(rows)
         gap[rows[1:]] = steps > steps.min()
     return gap
 

@@ -79,7 +79,7 @@ def _scan(path: Path) -> _Scan:
     """One pass over the bytes, for the limits and for the lines that show the encoding."""
     lines, run, unusual, last = 0, 0, b"", b""
     with path.open("rb") as file:
-        while block := file.read(2**18):
+        while block := file.read(2**16):
             if len(unusual) < _SAMPLE_BYTES and (not block.isascii() or b"\0" in block):
                 block += file.readline(2**16)
                 unusual += b"".join(filter(_NOT_ASCII.search, block.splitlines(keepends=True)))

@@ -1,8 +1,6 @@
 """Excel and OpenDocument workbooks to a grid."""
 
-import re
 import zipfile
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -20,12 +18,11 @@ from weighin.errors import InputError
 from weighin.tables import limits
 from weighin.tables.cells import Mark
 from weighin.tables.formats.damage import parsing
-from weighin.tables.grid import Grid, cells_of, column_number
+from weighin.tables.formats.extent import check_ods, check_xlsx
+from weighin.tables.grid import Grid, cells_of
 from weighin.tables.names import fold, listed
 
-_DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]{1,3})(\d+)"')
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
-_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d+)"[^>/]*>')
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,10 @@ class Sheet:
 def read_workbook(path: Path, kind: str, wanted: str | int | None) -> Sheet:
     with parsing("a workbook"), path.open("rb") as file:
         if kind == "xlsx":
-            _check_extent(path)
+            check_xlsx(path)
+        elif kind == "ods":
+            _check_unlocked(path)
+            check_ods(path)
         book = _open(path, file, kind)
         sheets = [one for one in book.sheets_metadata if one.typ == SheetTypeEnum.WorkSheet]
         names = [one.name for one in sheets]
@@ -65,6 +65,12 @@ def _open(path: Path, file: IO[bytes], kind: str) -> CalamineWorkbook:
         if isinstance(error, PasswordError) or (kind == "xls" and _ENCRYPTED in path.read_bytes()):
             raise protected() from None
         raise
+
+
+def _check_unlocked(path: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        if b"encryption-data" in archive.read("META-INF/manifest.xml"):
+            raise protected()
 
 
 def protected() -> InputError:
@@ -105,35 +111,3 @@ def _grid(sheet: CalamineSheet, kind: str) -> Grid:
     limits.check_sheet(sheet.height, sheet.width)
     merged = () if kind == "ods" else tuple(sheet.merged_cell_ranges)
     return Grid(cells_of(sheet.to_python()), origin=sheet.start or (0, 0), merged=merged)
-
-
-def _check_extent(path: Path) -> None:
-    """The parser sets memory aside for the whole rectangle, so one far-off cell could exhaust it."""
-    with zipfile.ZipFile(path) as archive:
-        for name in archive.namelist():
-            if "worksheets/" in name and name.endswith(".xml"):
-                with archive.open(name) as sheet:
-                    stated = _DIMENSION.search(sheet.read(4096))
-                    sheet.seek(0)
-                    if (
-                        not stated
-                        or column_number(stated[1].decode()) * int(stated[2]) > limits.MAX_SHEET_CELLS
-                    ):
-                        _check_filled_cells(sheet)
-
-
-def _check_filled_cells(sheet: IO[bytes]) -> None:
-    """The stated extent also counts cells that are only formatted."""
-    rows = columns = 0
-    for cells in _cells_by_block(sheet):
-        rows = max(rows, int(cells[-1][1]))
-        columns = max(columns, *(column_number(letters.decode()) for letters in {cell[0] for cell in cells}))
-        limits.check_sheet(rows, columns)
-
-
-def _cells_by_block(sheet: IO[bytes]) -> Iterator[list[tuple[bytes, bytes]]]:
-    overlap = b""
-    while block := sheet.read(2**20):
-        if cells := _FILLED_CELL.findall(overlap + block):
-            yield cells
-        overlap = block[-200:]
