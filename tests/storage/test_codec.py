@@ -79,6 +79,6 @@ def test_only_a_field_with_a_default_may_be_absent(tree):
         through_json(tree, lambda node: node.pop("rows"))
 
 
-def test_a_foreign_object_is_refused_by_name(tree):
-    with pytest.raises(InputError, match="complex"):
+def test_a_foreign_object_is_refused(tree):
+    with pytest.raises(InputError, match="only predicts"):
         encode(replace(tree, model=1j))

@@ -66,8 +66,7 @@ class _Encoder:
         if dataclasses.is_dataclass(value):
             return self._record(value, place)
         raise InputError(
-            f"This result holds a {type(value).__name__}, which cannot be saved as plain numbers. "
-            "Its report and tables can still be written."
+            "Only a network's weights can be saved, and this model only predicts. report() still works."
         )
 
     def _record(self, record: Any, place: str) -> Any:
