@@ -16,7 +16,7 @@ import weighin
 
 EMPTY_TYPER = """
 import typer
-app = typer.Typer()
+app = typer.Typer(add_completion=False)
 app.command("nothing")(lambda: None)
 app()
 """
