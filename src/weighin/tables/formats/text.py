@@ -218,7 +218,8 @@ def _read_bulk(
     if mark in ("", separator):
         return None
     top = _top_rows(rows, head, separator, width)
-    rest = _parse(file, top, separator, width, mark)
+    padded = separator != SPACES and any(f"{separator} " in line for line in head[top:])
+    rest = _parse(file, top, separator, width, mark, padded)
     if rest is None or _is_uneven(rest, separator, scan.lines - top, scan.ends_line):
         return None
     cells = cells_of(rows[:top], width)
@@ -239,7 +240,9 @@ def _top_rows(rows: list[list[str]], head: list[str], separator: str, width: int
     return 0
 
 
-def _parse(file: TextIO, top: int, separator: str, width: int, decimal: str) -> list[Cells] | None:
+def _parse(
+    file: TextIO, top: int, separator: str, width: int, decimal: str, padded: bool
+) -> list[Cells] | None:
     # Given a path, pandas reads UTF-8 on all cores; but it miscounts skipped lines that end in a bare CR.
     by_path = file.encoding.startswith("utf-8") and file.newlines in ("\n", "\r\n")
     file.seek(0)
@@ -257,7 +260,7 @@ def _parse(file: TextIO, top: int, separator: str, width: int, decimal: str) -> 
                 na_values=_BLANKS,
                 keep_default_na=False,
                 skip_blank_lines=False,
-                skipinitialspace=separator != SPACES,
+                skipinitialspace=padded,
             )
     except UnicodeError:
         raise
