@@ -1,4 +1,5 @@
 import warnings
+from functools import partial
 
 import matplotlib
 import numpy as np
@@ -7,7 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from weighin import InputError
+from weighin.measures.curves import Curve
 from weighin.report.blocks import Figure
+from weighin.report.figures.curves import Panel, draw_curves
 from weighin.report.figures.labels import fit, text_width, tick_label, wrap
 from weighin.report.figures.render import draw, encode
 from weighin.report.plot import plot
@@ -90,3 +93,10 @@ def test_bars_are_the_shares(plant, summary_of):
 def test_an_unknown_kind_names_the_known_ones(classes, summary_of):
     with pytest.raises(InputError, match="importance, classes, direction"):
         plot(summary_of(classes), "pie")
+
+
+def test_many_levels_with_long_names_stay_apart(layout_faults):
+    levels, heights = tuple(f"Sampling site {at}" for at in range(14)), np.linspace(0, 1, 14)[:, None]
+    panel = Panel("site", Curve(np.arange(14.0), heights, heights, heights, levels), np.arange(14.0))
+    block = Figure("chart", "", partial(draw_curves, panels=[panel] * 4, lines={0: ""}, ylabel="y"))
+    assert layout_faults(draw(block)) == []

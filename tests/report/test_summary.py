@@ -11,6 +11,7 @@ import pytest
 
 import weighin
 from weighin.pipeline.findings import Note, NoteKind, Scheme
+from weighin.report.factors import overall_factors
 from weighin.report.page import notebook_html
 from weighin.report.sections.notes import note_text, scheme_text
 from weighin.report.summary import describe_reading
@@ -66,7 +67,8 @@ def test_the_page_has_every_figure_and_a_methods_paragraph(plant, summary_of):
 def test_a_model_that_fails_says_so_first_and_ranks_nothing(plant, summary_of):
     summary = summary_of(with_target(plant.findings, predictive=False, score=-0.02), tolerance=1.0)
     assert "no better than its average does (R² -0.02)" in summary.lead[0].blocks[0].text
-    assert not re.search("matter|dropped|relax", said(summary).removeprefix(summary.title))
+    assert not re.search("matter|dropped|can relax", said(summary).removeprefix(summary.title))
+    assert "no range can be given" in said(summary)
     assert figure_names(summary) == ["fit", "correlations"]
 
 
@@ -75,7 +77,7 @@ def test_an_input_whose_effect_could_be_large_is_not_called_dispensable(plant, s
     high = np.where(verdicts.share > 0, verdicts.effect_high, 50.0)
     text = said(summary_of(with_target(plant.findings, verdicts=replace(verdicts, effect_high=high))))
     assert "can be dropped" not in text
-    assert "as large as 50.0 is not ruled out" in text
+    assert "as large as 50 is not ruled out" in text
     assert "could not be confirmed may matter more" in text
 
 
@@ -232,3 +234,18 @@ terminal.summary_text(summary.summarize(findings, tolerance=1.0, provenance=prov
 sys.exit("matplotlib" in sys.modules)
 """
     subprocess.run([sys.executable, "-c", script, tmp_path / "findings"], check=True)
+
+
+def test_inputs_are_one_group_overall_only_if_no_target_tells_them_apart(targets):
+    findings, both = targets.findings, targets["both"].findings.targets[0]
+    wider = replace(both, verdicts=replace(both.verdicts, group=("all",) * 3 + ("",)))
+    factors = overall_factors(replace(findings, targets=(wider, both)), Words())
+    assert {one.name: one.members for one in factors} == {"x1": (0,), "x2 + x3": (1, 2), "idle": (3,)}
+
+
+def test_a_category_that_acts_only_with_another_input_is_not_given_a_best_level():
+    rng = np.random.default_rng(3)
+    frame = pd.DataFrame({"shift": rng.choice(["day", "night"], 150), "x": rng.normal(size=150)})
+    frame["y"] = np.where(frame["shift"] == "day", 1, -1) * frame.x + rng.normal(0, 0.1, 150)
+    text = said(weighin.analyze(frame, target="y", jobs=1).summary)
+    assert re.search(r"“shift” typically moves “y” by \S+ but which way depends on another input", text)

@@ -34,7 +34,7 @@ def test_lists_and_the_singular():
     assert say.names(["a"]) == "“a”"
     assert say.join("abc") == "a, b and c"
     assert say.join("abcdef", most=3) == "a, b and 4 more"
-    assert Words("zh").join("甲乙丙") == "甲、乙和丙"
+    assert Words("zh").names("甲乙丙") == "“甲”、“乙”和“丙”"
     assert (say("table.more", count=1), say("table.more", count=2)) == ("1 more row", "2 more rows")
 
 

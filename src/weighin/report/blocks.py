@@ -71,6 +71,11 @@ class Table:
     shown: int = 20
 
     @property
+    def visible(self) -> int:
+        """How many rows are in view. A row or two are not worth folding away."""
+        return len(self.rows) if len(self.rows) <= self.shown + 2 else self.shown
+
+    @property
     def numeric(self) -> list[bool]:
         """For each column, whether it holds any number."""
         return [any(not isinstance(row[at], str) for row in self.rows) for at in range(len(self.columns))]

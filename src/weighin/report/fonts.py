@@ -5,12 +5,12 @@ import re
 
 from weighin.report.figures.style import SIMPLIFIED_FACE
 
-_CJK = re.compile("[\u2e80-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
+CJK_CHARACTER = re.compile("[\u2e80-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
 
 
 def cjk_font(text: str) -> bytes:
     """A WOFF font with the Chinese, Japanese and Korean characters of `text`; empty when it has none."""
-    characters = set(_CJK.findall(text))
+    characters = set(CJK_CHARACTER.findall(text))
     if not characters:
         return b""
     import noto_cjk_sans_otc

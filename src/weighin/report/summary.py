@@ -118,8 +118,8 @@ def _details(
 
 def _topics(view: View, tolerance: Tolerance) -> Iterator[Section]:
     """With nothing ranked, the classical measures would be a ranking of noise, and are left out too."""
+    yield shares_section(view)
     if view.ranked:
-        yield shares_section(view)
         yield classes_section(view)
         if _tolerance_of(view, tolerance) is None:
             yield control_section(view, None)

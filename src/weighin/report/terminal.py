@@ -54,13 +54,13 @@ def _parts(block: Block, say: Words, console: Console) -> Iterator[RenderableTyp
             yield from (_paragraph(item, width, mark="- ") for item in items)
         case Table() if block.shown and block.rows:
             yield _table(block, console)
-            if len(block.rows) > block.shown:
-                yield RichText(say("table.more", count=len(block.rows) - block.shown), "dim")
+            if len(block.rows) > block.visible:
+                yield RichText(say("table.more", count=len(block.rows) - block.visible), "dim")
 
 
 def _table(block: Table, console: Console) -> RichTable:
     """Bars are drawn where there is room, and when there is none the longest texts are the ones to wrap."""
-    rows = block.rows[: block.shown]
+    rows = block.rows[: block.visible]
     widths = [
         max(cell_len(cell_text(cell)) for cell in (heading, *(row[at] for row in rows)))
         for at, heading in enumerate(block.columns)

@@ -41,7 +41,7 @@ class Words:
         shown = {name: number(one) if isinstance(one, float) else one for name, one in fields.items()}
         return message["one" if singular else self.lang].format(**shown)
 
-    def join(self, items: Iterable[object], most: int = 8) -> str:
+    def join(self, items: Iterable[object], most: int = 8, last: str = "list.and") -> str:
         """Items as "a, b and c", or as "a, b and 5 more" beyond `most` of them."""
         texts = [str(item) for item in items]
         comma = self("list.comma")
@@ -49,11 +49,11 @@ class Words:
             return self("list.more", items=comma.join(texts[: most - 1]), count=len(texts) - most + 1)
         if len(texts) < 2:
             return "".join(texts)
-        return self("list.and", items=comma.join(texts[:-1]), last=texts[-1])
+        return self(last, items=comma.join(texts[:-1]), last=texts[-1])
 
     def names(self, names: Iterable[object], most: int = 8) -> str:
         """`join`, with each of the user's names in quotation marks."""
-        return self.join((f"“{name}”" for name in names), most)
+        return self.join((f"“{name}”" for name in names), most, "list.names_and")
 
     def first_of(self, shown: int, total: int) -> str:
         """Says that a figure leaves something out, if it does."""

@@ -9,11 +9,13 @@ import matplotlib
 import matplotlib.figure
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
 from PIL import Image
 
 from weighin.report.blocks import Figure
 from weighin.report.figures.canvas import Canvas
 from weighin.report.figures.style import DPI, settings
+from weighin.report.fonts import CJK_CHARACTER
 
 _PAPER = 255  # white's place in a palette
 
@@ -42,7 +44,10 @@ def encode(figure: Drawing, file_format: str) -> bytes:
             _image(figure).save(file, "png", dpi=(figure.dpi, figure.dpi), compress_level=3)
         else:
             undated = {"Date": None} if file_format == "svg" else {"CreationDate": None}
-            figure.savefig(file, format=file_format, metadata=undated)
+            # Journals ask for TrueType, but matplotlib embeds the Chinese font validly only as Type 3.
+            chinese = any(CJK_CHARACTER.search(text.get_text()) for text in figure.findobj(Text))
+            with matplotlib.rc_context({"pdf.fonttype": 3 if chinese else 42}):
+                figure.savefig(file, format=file_format, metadata=undated)
     return file.getvalue()
 
 

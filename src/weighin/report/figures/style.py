@@ -33,8 +33,6 @@ _STYLE = {
     "legend.frameon": False,
     "lines.linewidth": 1.2,
     "lines.markersize": 3,
-    # Many journals refuse the Type 3 fonts that are the default.
-    "pdf.fonttype": 42,
     "svg.fonttype": "path",
     "svg.hashsalt": "weighin",
     "text.color": INK,

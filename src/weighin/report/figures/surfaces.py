@@ -14,7 +14,7 @@ from weighin.report.figures.style import COLUMN, PAGE
 
 _COLOURS = "viridis"
 _SCALE = 0.95  # inches for the colour scale and its labels
-_LEVELS = 8
+_LEVELS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +44,12 @@ def draw_surfaces(canvas: Canvas, tiles: Sequence[Tile], label: str) -> None:
         axes.pcolormesh(across, up, tile.heights, cmap=_COLOURS, clim=limits)
         if tile.first.levels:
             axes.set_xticks(
-                *_level_ticks(tile.first, tile.surface.first, side / min(len(across) - 1, _LEVELS) - 0.03)
+                *_level_ticks(
+                    tile.first, tile.surface.first, _LEVELS, side / min(len(across) - 1, _LEVELS) - 0.03
+                )
             )
         if tile.second.levels:
-            axes.set_yticks(*_level_ticks(tile.second, tile.surface.second, LEFT - 0.23))
+            axes.set_yticks(*_level_ticks(tile.second, tile.surface.second, 2 * _LEVELS, 0.45 * side))
         canvas.label(axes, tile.first.name, tile.second.name, tile.title)
     scale = canvas.axes(width - _SCALE + 0.1, top, 0.1, height)
     steps = np.linspace(*limits, 65)
@@ -66,6 +68,6 @@ def _edges(one: Input, grid: Floats) -> Floats:
     return np.concatenate([[2 * grid[0] - middles[0]], middles, [2 * grid[-1] - middles[-1]]])
 
 
-def _level_ticks(one: Input, grid: Floats, width: float) -> tuple[range, list[str]]:
-    places = range(0, len(grid), -(-len(grid) // _LEVELS))
+def _level_ticks(one: Input, grid: Floats, most: int, width: float) -> tuple[range, list[str]]:
+    places = range(0, len(grid), -(-len(grid) // most))
     return places, fit([one.levels[int(grid[at])] for at in places], width)

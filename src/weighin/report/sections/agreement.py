@@ -83,7 +83,8 @@ def _shares(scores: Floats, factors: Sequence[Factor]) -> Floats:
     """Sizes as percentages, added up over a group. NaN for a category where the measure has a sign."""
     each = [np.abs(scores[list(factor.members)]) for factor in factors]
     sizes = np.array([np.nan if np.isnan(one).all() else np.nansum(one) for one in each])
-    return 100 * sizes / (float(np.nansum(sizes)) or 1)
+    shares: Floats = 100 * sizes / (np.nansum(sizes) or 1)
+    return shares
 
 
 def _verdict(view: View, shares: dict[str, Floats]) -> str:

@@ -10,7 +10,7 @@ from weighin.measures.curves import Curve
 from weighin.pipeline.findings import INTERCHANGEABLE
 from weighin.report.blocks import Block, Bullets, Cell, Table, Text, aligned
 from weighin.report.factors import Factor, verdict_text
-from weighin.report.sections.notes import note_text
+from weighin.report.sections.notes import LEAKS, note_text
 from weighin.report.view import View
 from weighin.report.words import number, number_within, percent
 
@@ -25,9 +25,7 @@ def answer_blocks(view: View, closing: Text | None = None) -> list[Block]:
     """`closing` stands between the sentences and the table."""
     if view.failed:
         return [failure(view), Text(view.say("trust.failed_given" if view.given else "trust.failed_advice"))]
-    leaks = [
-        Text(note_text(note, view.say), "warning") for note in view.target.notes if note.kind == "likely_leak"
-    ]
+    leaks = [Text(note_text(note, view.say), "warning") for note in view.target.notes if note.kind in LEAKS]
     sentences = [*leaks, _headline(view), Text(_trust(view))]
     if not view.ranked:
         return [*sentences, *_left_out(view)]
@@ -131,7 +129,7 @@ def _usual_part(curve: Curve, cells: Floats, output: int) -> tuple[Floats, Float
 
 
 def _amount(view: View, size: float) -> str:
-    return view.say("answer.points", size=number(100 * min(size, 1), 2)) if view.classes else number(size)
+    return view.say("answer.points", size=number(100 * min(size, 1), 2)) if view.classes else number(size, 2)
 
 
 def _groups(view: View) -> Iterator[str]:

@@ -17,8 +17,8 @@ _MEMBERS = 5
 def control_section(view: View, tolerance: float | None) -> Section:
     say = view.say
     if view.classes or not view.ranked:
-        unused = tolerance is not None and view.classes
-        return Section(say("control.title"), [Text(say("control.classes"), "aside")] if unused else [])
+        why = Text(say("control.classes" if view.classes else "control.unranked"), "aside")
+        return Section(say("control.title"), [] if tolerance is None else [why])
     each = controls(view, tolerance)
     columns, caption = (
         [say("column.input"), say("control.setting"), say("control.removed")],

@@ -1,10 +1,13 @@
 """An effect curve for each input that matters."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from weighin.measures.curves import Curve
 from weighin.report.blocks import Block, Cell, Figure, Section, Table, Text
+from weighin.report.factors import Factor
 from weighin.report.figures.curves import MOST_LEVELS, Panel, draw_curves
 from weighin.report.sections.shares import curve_label
 from weighin.report.view import View
@@ -18,7 +21,7 @@ _LINES = 6
 def curves_section(view: View) -> Section:
     say = view.say
     panels = [
-        Panel(curve_label(view, factor), view.curve(factor), view.target.values[:, view.leader(factor)])
+        Panel(curve_label(view, factor), _curve(view, factor), view.target.values[:, view.leader(factor)])
         for factor in view.ranked[: _PANELS * len(_FIGURES)]
     ]
     if not panels:
@@ -26,7 +29,7 @@ def curves_section(view: View) -> Section:
     lines = {
         output: str(view.classes[output]) if view.classes else "" for output in _most_moved(view, panels)
     }
-    ylabel = say("curves.probability") if view.classes else view.target.name
+    ylabel = say("column.change") if view.classes else view.target.name
     caption = say.sentences(
         say("curves.figure_given" if view.given else "curves.figure"),
         say("curves.groups") if any(factor.is_group for factor in view.ranked) else "",
@@ -43,6 +46,13 @@ def curves_section(view: View) -> Section:
     if len(view.ranked) > len(panels):
         blocks.append(Text(say.first_of(len(panels), len(view.ranked)), "aside"))
     return Section(say("curves.title"), [*blocks, _points(view, panels)])
+
+
+def _curve(view: View, factor: Factor) -> Curve:
+    """Local effects add up to changes in probability, which around a class's mean could pass 0 or 1."""
+    curve = view.curve(factor)
+    level = view.target.predicted.mean(axis=0) if view.classes else 0
+    return replace(curve, mean=curve.mean - level, low=curve.low - level, high=curve.high - level)
 
 
 def _most_moved(view: View, panels: list[Panel]) -> list[int]:
@@ -66,5 +76,11 @@ def _points(view: View, panels: list[Panel]) -> Table:
         for output in view.outputs
         for at, place in enumerate(panel.curve.grid.tolist())
     ]
-    keys = ("input", "value", "class" if view.classes else "target", "predicted", "low", "high")
+    keys = (
+        "input",
+        "value",
+        *(("class", "change") if view.classes else ("target", "predicted")),
+        "low",
+        "high",
+    )
     return Table(view.titled("curves.title"), [say(f"column.{key}") for key in keys], rows, shown=0)

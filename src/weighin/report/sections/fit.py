@@ -1,5 +1,6 @@
 """Predicted against actual, or the confusion matrix."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -9,7 +10,7 @@ from weighin.report.blocks import Block, Cell, Figure, Number, Section, Table
 from weighin.report.figures.fit import draw_confusion, draw_predictions
 from weighin.report.sections.answer import score_text
 from weighin.report.view import View
-from weighin.report.words import percent
+from weighin.report.words import Words, percent
 
 
 def fit_section(view: View) -> Section:
@@ -25,7 +26,10 @@ def fit_section(view: View) -> Section:
         else "",
     )
     if view.classes:
-        return Section(say("fit.title"), _confusion(view, observed.astype(int), predicted.astype(int), which))
+        counts = np.zeros((len(view.classes), len(view.classes)), int)
+        np.add.at(counts, (observed.astype(int), predicted.astype(int)), 1)
+        labels, name = [*map(str, view.classes)], view.figure_name("fit")
+        return Section(say("fit.title"), confusion_blocks(counts, labels, say, name, which, view.titled))
     draw = partial(draw_predictions, observed=observed, predicted=predicted, score=score_text(view), say=say)
     rows = list(
         zip(view.target.row_numbers[known].tolist(), observed.tolist(), predicted.tolist(), strict=True)
@@ -38,16 +42,22 @@ def fit_section(view: View) -> Section:
     return Section(say("fit.title"), blocks)
 
 
-def _confusion(view: View, observed: Ints, predicted: Ints, which: str) -> list[Block]:
-    say, labels = view.say, [*map(str, view.classes)]
-    counts = np.zeros((len(labels), len(labels)), int)
-    np.add.at(counts, (observed, predicted), 1)
+def confusion_blocks(
+    counts: Ints,
+    labels: Sequence[str],
+    say: Words,
+    figure_name: str,
+    which: str = "",
+    titled: Callable[[str], str] | None = None,
+) -> list[Block]:
+    """`counts` is actual x predicted. `which` says what rows were counted; `titled` words a title."""
+    titled = titled or say
     rows: list[list[Cell]] = [
         [
             label,
             int(counts[at].sum()),
-            _rate(counts[at, at], counts[at].sum()),
-            _rate(counts[at, at], counts[:, at].sum()),
+            rate(counts[at, at], counts[at].sum()),
+            rate(counts[at, at], counts[:, at].sum()),
         ]
         for at, label in enumerate(labels)
     ]
@@ -55,12 +65,12 @@ def _confusion(view: View, observed: Ints, predicted: Ints, which: str) -> list[
     draw = partial(draw_confusion, counts=counts, labels=labels, say=say)
     columns = [say("column.class"), say("fit.rows"), say("fit.recall"), say("fit.precision")]
     return [
-        Figure(view.figure_name("fit"), say.sentences(say("fit.confusion_figure"), which), draw),
-        Table(view.titled("fit.title"), columns, rows),
-        Table(view.titled("fit.confusion"), [say("column.actual"), *labels], matrix, which, shown=0),
+        Figure(figure_name, say.sentences(say("fit.confusion_figure"), which), draw),
+        Table(titled("fit.title"), columns, rows),
+        Table(titled("fit.confusion"), [say("column.actual"), *labels], matrix, which, shown=0),
     ]
 
 
-def _rate(part: int, whole: int) -> Number:
-    rate = part / whole if whole else np.nan
-    return Number(100 * rate, percent(rate, 1))
+def rate(part: int, whole: int) -> Number:
+    share = part / whole if whole else np.nan
+    return Number(100 * share, percent(share, 1))

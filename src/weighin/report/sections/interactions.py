@@ -32,9 +32,10 @@ def interactions_section(view: View) -> Section:
     tiles = []
     for pair in pairs[:_DRAWN]:
         output = view.outputs[-1 if len(view.outputs) == 2 else int(by_output[pair].argmax())]
-        first, second = (model.encoding.inputs[position] for position in pair)
+        across, up = sorted(pair, key=view.is_category)  # names of levels have more room on the side
+        first, second = model.encoding.inputs[across], model.encoding.inputs[up]
         title = str(view.classes[output]) if view.classes else ""
-        tiles.append(Tile(first, second, surface(model, values, *pair), output, title))
+        tiles.append(Tile(first, second, surface(model, values, across, up), output, title))
     draw = partial(
         draw_surfaces, tiles=tiles, label=say("curves.probability") if view.classes else view.target.name
     )

@@ -8,7 +8,7 @@ from weighin.report.sections.notes import scheme_text
 from weighin.report.view import View
 from weighin.report.words import Words
 
-_REFERENCES = {
+REFERENCES = {
     "curves": [
         "Apley, D. W. and Zhu, J. (2020). Visualizing the effects of predictor variables in black box "
         "supervised learning models. Journal of the Royal Statistical Society B 82(4), 1059–1086."
@@ -25,6 +25,10 @@ _REFERENCES = {
         "289–300.",
         "Lundborg, A. R., Kim, I., Shah, R. D. and Samworth, R. J. (2024). The projected covariance measure "
         "for assumption-lean variable significance testing. Annals of Statistics 52(6), 2851–2878.",
+    ],
+    "order": [
+        "Prais, S. J. and Winsten, C. B. (1954). Trend estimators and serial correlation. Cowles Commission "
+        "Discussion Paper, Statistics 383."
     ],
     "effects": [
         "Jansen, M. J. W. (1999). Analysis of variance designs for model output. Computer Physics "
@@ -49,11 +53,12 @@ def methods_section(views: Sequence[View], provenance: Provenance) -> Section:
         "training": ""
         if view.given
         else say.sentences(say("methods.training"), scheme_text(findings.scheme, say)),
+        "order": say("methods.order") if findings.scheme.kind == "blocks" else "",
         "test": say("methods.test_given" if view.given else "methods.test") if view.tested else "",
         "effects": say("methods.effects_given" if view.given else "methods.effects") if ranked else "",
         "curves": say("methods.curves") if ranked else "",
     }
-    references = sorted(reference for step, text in steps.items() if text for reference in _REFERENCES[step])
+    references = sorted(reference for step, text in steps.items() if text for reference in REFERENCES[step])
     blocks = [
         Text(say.sentences(opening, *steps.values())),
         Heading(say("methods.references")),

@@ -7,6 +7,7 @@ from weighin.report.blocks import Bullets, Section
 from weighin.report.sections.reading import reading_line
 from weighin.report.words import Words, number_within
 
+LEAKS = ("likely_leak", "exact_sum")
 _OF_A_KIND = 2
 
 
@@ -14,7 +15,7 @@ def notes_section(findings: Findings, say: Words) -> Section:
     """Leaks are left to the answer, which opens with them."""
     lines = [reading_line(findings.reading, findings.set_aside, say), scheme_text(findings.scheme, say)]
     for kind, texts in notes_by_kind(findings, say).items():
-        if kind != "likely_leak":
+        if kind not in LEAKS:
             lines += texts[:_OF_A_KIND]
             if texts[_OF_A_KIND:]:
                 lines[-1] = say.sentences(lines[-1], say("note.more", count=len(texts) - _OF_A_KIND))

@@ -9,7 +9,7 @@ from weighin.report.blocks import Block, Cell, Figure, Number, Section, Table, T
 from weighin.report.factors import Factor, overall_factors, verdict_text
 from weighin.report.figures.shares import draw_share_grid
 from weighin.report.sections.answer import failure, grade, score_text
-from weighin.report.sections.notes import note_text
+from weighin.report.sections.notes import LEAKS, note_text
 from weighin.report.view import View
 
 _DRAWN = 20
@@ -24,7 +24,7 @@ def overview_blocks(views: Sequence[View], closing: Text, with_warnings: bool) -
     elif failed:
         yield failure(failed[0])
     for view in views if with_warnings else ():
-        for note in (note for note in view.target.notes if note.kind == "likely_leak"):
+        for note in (note for note in view.target.notes if note.kind in LEAKS):
             yield Text(say("list.titled", title=view.target.name, name=note_text(note, say)), "warning")
     ranked = [factor for factor in overall_factors(findings, say) if factor.counts]
     if ranked:

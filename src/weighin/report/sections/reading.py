@@ -37,6 +37,8 @@ def reading_section(
         [column.name, at, say(f"kind.{column.kind}"), column.missing, _remarks(column, reasons, say)]
         for at, column in enumerate(reading.columns, 1)
     ]
+    if not any(row[-1] for row in rows):
+        columns, rows = columns[:-1], [row[:-1] for row in rows]
     blocks: list[Block] = [
         Text(reading_line(reading, set_aside, say)),
         Table(say("reading.columns"), columns, rows, shown=shown),

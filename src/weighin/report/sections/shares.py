@@ -15,6 +15,8 @@ _DRAWN = 20
 
 def shares_section(view: View) -> Section:
     say = view.say
+    if not view.ranked:
+        return Section(say("shares.title"), [] if view.failed else [_table(view)])
     caption = say.sentences(
         say("shares.figure", name=view.target.name), say.first_of(view.shown, len(view.factors))
     )
