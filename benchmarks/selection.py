@@ -109,7 +109,8 @@ def memory():
                 file.write(cells, window=((strip.start, strip.stop), (0, 307)))
         np.save(marks, labels)
         arguments = ["bands", image, "--labels", marks, "--keep", "5", "-o", Path(folder, "run")]
-        done = subprocess.run([sys.executable, "-c", _PEAK, *arguments], capture_output=True, check=True)
+        done = subprocess.run([sys.executable, "-c", _PEAK, *arguments], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
         with rasterio.open(Path(folder, "run/map.tif")) as written:
             assert (written.crs, written.transform) == (
                 rasterio.CRS.from_user_input(place["crs"]),

@@ -9,7 +9,7 @@ DIPS = (680.0, 1200.0, 2200.0)
 """Where the classes differ, in nanometres."""
 
 DESCRIPTION = (
-    "A generated scene of fields, 72 x 96 pixels in 64 bands. Its six classes differ only in the depth of "
+    "A generated scene of fields, 36 x 48 pixels in 51 bands. Its six classes differ only in the depth of "
     "three dips, at 680, 1200 and 2200 nm. Brightness and haze vary more, and tell nothing."
 )
 
@@ -17,7 +17,7 @@ DESCRIPTION = (
 _DEPTHS = np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [1, 0, 1]]) * 0.12
 
 
-def example_scene(lines: int = 72, samples: int = 96, bands: int = 64, field: int = 12) -> tuple[Scene, Ints]:
+def example_scene(lines: int = 36, samples: int = 48, bands: int = 51, field: int = 6) -> tuple[Scene, Ints]:
     """A scene of square fields and its labels. The tracks between the fields have none."""
     rng = np.random.default_rng(0)
     wavelengths = np.linspace(400, 2400, bands).round()

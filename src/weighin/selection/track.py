@@ -85,9 +85,11 @@ def fit(track: Track, problem: Problem, request: Request, sizes: range) -> Track
             continue
         rng = generator(request.seed, _FIT, track.fold + 1, size)
         network, evidence = sample.fit(members, rng)
-        if rivalled:
+        bar = evidence + 5 + sample.rows / 20
+        # The log evidence for classes is never above 0.
+        if rivalled and not (sample.classes and bar > 0):
             rival, rival_evidence = sample.fit(track.top(size), rng)
-            if rival_evidence > evidence + 5 + sample.rows / 20:
+            if rival_evidence > bar:
                 members, network = track.top(size), rival
         if size == request.keep:
             doubtful = members != proposed

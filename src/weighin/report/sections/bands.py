@@ -13,7 +13,7 @@ from weighin.report.blocks import Block, Bullets, Cell, Figure, Section, Summary
 from weighin.report.figures.bands import draw_maps, draw_spectra, wavelength_title
 from weighin.report.provenance import Provenance
 from weighin.report.sections.bands_experiment import experiment_details, experiment_lead
-from weighin.report.sections.fit import _rate as rate
+from weighin.report.sections.fit import rate
 from weighin.report.sections.selection_choice import ChoiceView
 from weighin.report.words import Words
 from weighin.selection.findings import Choice
@@ -45,7 +45,7 @@ def summarize_bands(
     def details() -> Iterator[Section]:
         yield Section(say("bands.map_title"), _map_blocks(choice, survey, class_map, say))
         yield Section(say("bands.spectra_title"), _spectra_blocks(choice, survey, say))
-        yield Section(say("selection.by_class"), view.confusion_blocks())
+        yield view.confusion_section()
         yield view.path_section()
         yield view.frequency_section()
         if experiment:

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from weighin.arrays import Floats, Ints
-from weighin.imaging.experiment import PIXELS_OF_A_CLASS, Experiment, Tally
+from weighin.imaging.experiment import PIXELS_OF_A_CLASS, Experiment
 from weighin.imaging.scene import About
 from weighin.imaging.survey import kappa
 from weighin.report.blocks import Block, Cell, Number, Section, Table, Text
 from weighin.report.sections import recipe_tables
-from weighin.report.sections.fit import _rate as rate
+from weighin.report.sections.fit import rate
 from weighin.report.words import Words, percent
 
 
@@ -34,7 +34,7 @@ def experiment_lead(experiment: Experiment, about: About, classes: Sequence[str]
     blocks: list[Block] = [Text(opening)]
     for part in ("held_out", "whole"):
         matrices = [getattr(tally, part) for tally in experiment.tallies]
-        variants = [_name(experiment, tally) for tally in experiment.tallies]
+        variants = [recipe_tables.variant_name(recipe, tally.variant) for tally in experiment.tallies]
         title, rows = say(f"bands.recipe.{part}"), _accuracies(matrices, classes, say)
         blocks += [
             Text(say(f"bands.recipe.{part}_text")),
@@ -54,7 +54,7 @@ def experiment_details(experiment: Experiment, labels: Sequence[str], say: Words
         ]
         for at, band in enumerate(experiment.bands)
     ]
-    names = [_name(experiment, tally) for tally in ranked]
+    names = [recipe_tables.variant_name(recipe, tally.variant) for tally in ranked]
     title, caption = say("bands.recipe.shares"), say("bands.recipe.shares_caption", measure=recipe.measure)
     yield Section(title, [Table(title, [say("bands.name"), *names, say("bands.recipe.kept")], rows, caption)])
     settings = recipe_tables.settings(recipe, say)
@@ -74,8 +74,3 @@ def _accuracies(matrices: Sequence[Ints], classes: Sequence[str], say: Words) ->
 def _share(shares: Floats) -> Number:
     spread = f" ± {shares.std(ddof=1):.1f}" if len(shares) > 1 else ""
     return Number(float(shares.mean()), percent(shares.mean() / 100, 1) + spread)
-
-
-def _name(experiment: Experiment, tally: Tally) -> str:
-    started = f"{experiment.recipe.start.upper()}-BP"
-    return {"baseline": "BP", "full": started, "screened": f"SA-{started}"}[tally.variant]

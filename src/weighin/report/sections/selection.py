@@ -33,7 +33,7 @@ def summarize_selection(found: TableChoice, lang: str, provenance: Provenance) -
     def details() -> Iterator[Section]:
         yield view.path_section()
         yield view.frequency_section()
-        yield Section(say("fit.title"), view.confusion_blocks() if view.classes else list(_fits(found, say)))
+        yield view.confusion_section() if view.classes else Section(say("fit.title"), list(_fits(found, say)))
         yield reading_section(found.reading, found.set_aside, say, notes)
         yield view.methods_section(scheme_text(found.scheme, say), provenance)
 

@@ -8,12 +8,10 @@ from typing import Literal
 import numpy as np
 
 from weighin.report.blocks import Block, Bullets, Cell, Figure, Heading, Number, Section, Table, Text
-from weighin.report.figures.fit import draw_confusion
 from weighin.report.figures.selection import draw_frequency, draw_path
 from weighin.report.provenance import Provenance
-from weighin.report.sections.fit import _rate as rate
-from weighin.report.sections.methods import _REFERENCES as REFERENCES
-from weighin.report.sections.methods import repeat_blocks
+from weighin.report.sections.fit import confusion_blocks
+from weighin.report.sections.methods import REFERENCES, repeat_blocks
 from weighin.report.words import Words, percent
 from weighin.selection.findings import Choice, Score
 
@@ -99,23 +97,10 @@ class ChoiceView:
         ]
         return Section(tell("frequency_title"), blocks if order else [])
 
-    def confusion_blocks(self) -> list[Block]:
-        say, counts, labels = self.say, self.choice.confusion, self.classes
-        matrix: list[list[Cell]] = [[label, *row] for label, row in zip(labels, counts.tolist(), strict=True)]
-        draw = partial(draw_confusion, counts=counts, labels=labels, say=say)
-        rows: list[list[Cell]] = [
-            [label, int(actual), rate(right, actual), rate(right, named)]
-            for label, right, actual, named in zip(
-                labels, counts.diagonal(), counts.sum(1), counts.sum(0), strict=True
-            )
-        ]
-        words = "bands" if self.kind == "bands" else "fit"
-        columns = [say("column.class"), *(say(f"{words}.{key}") for key in ("rows", "recall", "precision"))]
-        return [
-            Figure("fit", say.sentences(say(f"{words}.confusion_figure"), say("selection.held_out")), draw),
-            Table(say("selection.by_class"), columns, rows),
-            Table(say("fit.confusion"), [say("column.actual"), *labels], matrix, shown=0),
-        ]
+    def confusion_section(self) -> Section:
+        say = self.say
+        blocks = confusion_blocks(self.choice.confusion, self.classes, say, "fit", say("selection.held_out"))
+        return Section(say("selection.by_class"), blocks)
 
     def methods_section(self, holding_out: str, provenance: Provenance) -> Section:
         say, request = self.say, self.choice.request
