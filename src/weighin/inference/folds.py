@@ -24,12 +24,10 @@ class Folds:
 
     @property
     def places(self) -> Ints | None:
-        """Numbers that rise by one from a row to a neighbour that may share its errors; None if none does."""
+        """Each row's place as `Batch.of` takes it, or None when rows are independent."""
         if self.block is None:
             return None
-        return np.arange(len(self.block)) + (
-            0 if self.in_order else np.cumsum(np.diff(self.block, prepend=0) != 0)
-        )
+        return np.arange(len(self.block)) if self.in_order else 2 * self.block
 
     def take(self, rows: Ints | Flags) -> "Folds":
         return Folds(self.fold[rows], None if self.block is None else self.block[rows], self.in_order)

@@ -7,6 +7,8 @@ from weighin.arrays import Flags, Floats, Ints
 
 # Equal rows are copies when there are this many times more of them than chance would give.
 _EXCESS = 5.0
+# A column is coarse when two rows agree in it at least this often.
+_COARSE = 0.01
 
 
 def copied_rows(columns: list[Floats]) -> Flags:
@@ -24,7 +26,7 @@ def copied_rows(columns: list[Floats]) -> Flags:
         return np.zeros(len(keys), bool)
     turn = pd.Series(kinds).groupby(kinds).cumcount().to_numpy()
     times = np.gcd.reduce(counts)
-    if _pairs(counts // times) > _EXCESS * _chance_pairs(columns, keys) / times**2:
+    if not _by_chance(columns, keys, turn == 0, counts // times):
         return np.asarray(turn > 0)
     return np.asarray(turn % times > 0)
 
@@ -42,12 +44,16 @@ def _equal_pairs(keys: Ints | Floats) -> float:
     return _pairs(np.bincount(pd.factorize(keys, use_na_sentinel=False)[0]))
 
 
-def _chance_pairs(columns: list[Floats], keys: Ints) -> float:
-    """Pairs of equal rows to expect: from independent columns, or from the pairs that differ in one cell."""
-    every, equal = len(keys) * (len(keys) - 1) / 2, _equal_pairs(keys)
-    agreeing = np.array([_equal_pairs(column) for column in columns])
-    # Measured on the unequal pairs, so that the copies themselves do not raise the chance.
-    chances = (agreeing - equal) / max(every - equal, 1)
-    nearly = np.array([_equal_pairs(keys - _hashed(column, at)) - equal for at, column in enumerate(columns)])
-    from_neighbours = (nearly * chances).sum() / max((1 - chances).sum(), 1e-9)
-    return float(max(every * np.prod(agreeing / every), from_neighbours))
+def _by_chance(columns: list[Floats], keys: Ints, firsts: Flags, counts: Ints) -> bool:
+    """Whether independent columns would give about as many equal rows, or the columns are all coarse and
+    repeated rows have neighbours that differ in one cell. `counts` says how often each distinct row occurs.
+    """
+    chances = np.array([_equal_pairs(column) for column in columns]) / _pairs(np.array([len(keys)]))
+    if _pairs(counts) <= _EXCESS * np.prod(chances) * _pairs(counts.sum(keepdims=True)):
+        return True
+    if chances.min() < _COARSE:
+        return False
+    neighboured = np.zeros(len(counts), bool)
+    for position, column in enumerate(columns):
+        neighboured |= pd.Index(keys[firsts] - _hashed(column[firsts], position)).duplicated(keep=False)
+    return bool(neighboured[counts > 1].mean() > 0.5)

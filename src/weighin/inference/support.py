@@ -47,8 +47,9 @@ def find_support(tester: Tester, named_groups: list[Members], runner: Runner, pr
     units = [tested.get(members) or tester.test(members) for members in starts]
     if not predictive:
         return Support(tuple(units), np.zeros(len(units), bool))
+    wide = count > len(tester.replacer.values)
     passed = compress(units, benjamini_hochberg(np.array([unit.evidence.p_value for unit in units])))
-    confirmed = form_groups(tester, units, [unit for unit in passed if _stands_alone(unit)], named)
+    confirmed = form_groups(tester, units, [unit for unit in passed if _stands_alone(unit, wide)], named)
     taken = {member for unit in confirmed for member in unit.members}
     others = [unit for unit in units if unit.members[0] not in taken]
     # Groups count as discoveries too. And with no twin left to hide, the usual evidence is enough.
@@ -61,10 +62,14 @@ def _test(members: Members, tester: Tester) -> Unit:
     return tester.test(members)
 
 
-def _stands_alone(unit: Unit) -> bool:
-    """A lucky twin would hide the real driver, so an input with a close stand-in needs stronger evidence."""
+def _stands_alone(unit: Unit, wide: bool) -> bool:
+    """A lucky twin would hide the real driver, so an input with a close stand-in needs stronger evidence.
+
+    The little that is left of an input means nothing when it is the error of a curve, or of a plane chosen from
+    more inputs than there are rows.
+    """
     if len(unit.members) > 1 or (unit.unexplained > CLOSE and not unit.curved):
         return True
-    if unit.curved and unit.unexplained < 0.02:
+    if (unit.curved or wide) and unit.unexplained < 0.02:
         return False
     return unit.evidence.p_value < (BEYOND_DOUBT if unit.curved or unit.unexplained < 0.005 else 0.002)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from weighin.arrays import Flags, Floats
 from weighin.inference.held_out import Evidence, HeldOut
 from weighin.inference.replacement import Dependence, Replacer
 from weighin.tasks import generator
@@ -56,7 +57,7 @@ class Tester:
         if not read:
             return Unit(members, nothing, nothing, {})
         rng = generator(self.seed, 3, members[0], len(members))
-        reliance = held_out.test(read, *replacer.free(read, held_out.draws, rng))
+        reliance = self._weigh(read, *replacer.free(read, held_out.draws, rng))
         if reliance.p_value > 2 * FALSE_DISCOVERY_RATE:
             return Unit(members, reliance, reliance, {})
         # In a spectrum or a large group, planes leave too little for a network to be worth its time.
@@ -66,5 +67,11 @@ class Tester:
             return Unit(members, reliance, reliance, dependences)
         if all(dependence.unexplained < 1e-5 for dependence in dependences.values()):
             return Unit(members, nothing, reliance, dependences)
-        evidence = held_out.test(read, *replacer.conditional(dependences, held_out.draws, rng))
+        evidence = self._weigh(read, *replacer.conditional(dependences, held_out.draws, rng))
         return Unit(members, evidence, reliance, dependences)
+
+    def _weigh(self, read: list[int], replacements: Floats, usable: Flags) -> Evidence:
+        one, news = self.replacer.encoding.inputs[read[0]], None
+        if len(read) == 1 and not one.levels:
+            news = (one.encode(self.replacer.values[:, read[0]]) - one.encode(replacements[..., 0]))[..., 0]
+        return self.held_out.test(read, replacements, usable, news)

@@ -6,7 +6,7 @@ from weighin.arrays import Flags, Floats, Ints
 from weighin.inference.folds import Folds
 from weighin.network.network import Network
 from weighin.tasks import Runner, generator
-from weighin.training.auto import DENSE, Fit, Style, choose_style, fit_network, refit_network
+from weighin.training.auto import DENSE, SPARSE, Fit, Style, choose_style, fit_network, refit_network
 from weighin.training.layers import Layers
 from weighin.training.objective import Batch, sample_rows
 
@@ -43,12 +43,13 @@ class FoldFits:
 
     @classmethod
     def of(cls, training: Training, runner: Runner) -> "FoldFits":
-        batch, count = training.batch(0), int(training.folds.fold.max()) + 1
-        trial = fit_network(batch, training.owners, generator(training.seed, 2, 0))
-        style = choose_style(batch, training.owners, trial)
-        if style is DENSE:
-            return cls(training, style, runner.map("fit", _fit, range(count), training, style))
-        return cls(training, style, [[trial], *runner.map("fit", _fit, range(1, count), training, style)])
+        """Two folds are tried first, to settle the style of all."""
+        folds = range(int(training.folds.fold.max()) + 1)
+        trials = runner.map("trial", _try, folds[:2], training)
+        if any(style == DENSE for _, style in trials):
+            return cls(training, DENSE, runner.map("fit", _fit, folds, training, DENSE))
+        others = runner.map("fit", _fit, folds[2:], training, SPARSE)
+        return cls(training, SPARSE, [*([fit] for fit, _ in trials), *others])
 
     def refitted(self, allowed: Flags, runner: Runner) -> "FoldFits":
         """The same folds with only the `allowed` columns."""
@@ -58,6 +59,11 @@ class FoldFits:
     def networks(self) -> tuple[Network, ...]:
         means = [Layers.mean([fit.trained.layers for fit in fits]) for fits in self.fits]
         return tuple(layers.network(self.training.classes) for layers in means)
+
+
+def _try(fold: int, training: Training) -> tuple[Fit, Style]:
+    (fit,) = _fit(fold, training, SPARSE)
+    return fit, choose_style(training.batch(fold), training.owners, fit)
 
 
 def _fit(fold: int, training: Training, style: Style) -> list[Fit]:

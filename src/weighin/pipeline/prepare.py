@@ -60,8 +60,9 @@ def prepare(dataset: Dataset, settings: Settings) -> Prepared:
     order, folds, scheme = _Planner(dataset, settings, kept, encoding, values, targets, observed).plan()
     if order is not None:
         kept, values, observed = kept[order], values[order], observed[order]
-    row_numbers = dataset.row_numbers[kept]
+    row_numbers, unlabelled = dataset.row_numbers[kept], dataset.unlabelled.index.to_numpy()
     notes = (
+        *row_notes("no_target", np.ones(len(unlabelled), bool), unlabelled, list(dataset.targets)),
         *row_notes("repeated_rows", copies, dataset.row_numbers),
         *cell_notes(encoding, values, row_numbers),
     )

@@ -139,7 +139,8 @@ class _Table:
         noise = self.measurer.noise[[unit.members[0] for unit in units], output] / np.maximum(
             self.own, np.where(confirmed, 0.1, 0.01)
         )
-        reach = _Z * np.sqrt(rows + np.maximum(noise, 0.25 * fits))
+        # Much of the jackknife's variance is the luck of each start, which the mean of the networks lacks.
+        reach = _Z * np.sqrt(rows + np.maximum(noise, fits / 2))
         # A network drops an effect that is under about twice its standard error, so one that size may be there.
         high = np.where(confirmed, size + reach, np.maximum(size, 2 * np.sqrt(noise)) + reach)
         high = np.where(confirmed, high, np.minimum(high, self.measurer.spread[output]))

@@ -94,8 +94,8 @@ def with_memory(batch: Batch) -> Batch:
         errors -= errors.mean()
         carried = np.vdot(errors[:, 1:] * follows, errors[:, :-1]) / max(follows.mean(), 0.1)
         fresh = 1 - float(np.clip(carried / (np.vdot(errors, errors) + 1e-12), 0, 0.999))
-        # Long memory is understated: in full, it would mute real inputs that change only now and then.
-        batch = replace(plain, memory=1 - max(fresh, min(4 * fresh, 0.2)))
+        # In time, long memory is understated: in full, it would mute real inputs that change only now and then.
+        batch = replace(plain, memory=1 - (fresh if batch.together else max(fresh, min(4 * fresh, 0.2))))
     return batch
 
 
@@ -148,7 +148,7 @@ def _open(batch: Batch, trained: Trained, owners: Ints, style: Style) -> Layers:
     layers, columns = trained.layers, batch.columns[:-1]
     point = Point(batch, *layers.wired())
     outgoing = layers.second[:, :-1].T.astype(np.float32)
-    gradients = (np.dot(outgoing, batch.whiten_transposed(point.errors)) * point.slopes) @ columns.T
+    gradients = (np.dot(outgoing, batch.whiten(point.errors, transposed=True)) * point.slopes) @ columns.T
     if batch.classes:
         spreads = (outgoing**2) @ point.outputs - (outgoing @ point.outputs) ** 2
     else:

@@ -3,7 +3,7 @@
 Every trainer works through this, so the forward pass, the gradient and the Gauss-Newton matrix exist once.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,8 +19,9 @@ class Batch:
     """Training rows in network units, as float32 with rows on the last axis.
 
     `columns` ends in a row of ones. `targets` is outputs x rows, one-hot when `classes` is set.
-    Where rows are in time order, `follows` marks those that come straight after the row before them, and
-    `memory` is the correlation between the errors of such neighbours.
+    Where rows are in time order or in groups, `follows` marks those that continue the run of the row before
+    them, and `memory` is the correlation between the errors of such neighbours. In time it fades with
+    distance; in a group (`together`) it is the same for every pair.
     """
 
     columns: Floats
@@ -28,49 +29,56 @@ class Batch:
     classes: bool
     follows: Flags | None = None
     memory: float = 0.0
+    together: bool = False
 
     @classmethod
     def of(
         cls, columns: Floats, targets: Floats, classes: bool = False, places: Ints | None = None
     ) -> "Batch":
-        """From rows x columns and rows x outputs. `places` are the rows' places in time, if they have any."""
+        """From rows x columns and rows x outputs.
+
+        `places` rise by 1 from a row to the next in time, stay the same within a group, and jump otherwise.
+        """
         padded = np.ones((columns.shape[1] + 1, len(columns)), np.float32)
         padded[:-1] = columns.T
-        follows = None if places is None else np.diff(places, prepend=-2) == 1
-        return cls(padded, np.ascontiguousarray(targets.T, np.float32), classes, follows)
+        batch = cls(padded, np.ascontiguousarray(targets.T, np.float32), classes)
+        if places is None:
+            return batch
+        steps = np.abs(np.diff(places, prepend=-2))
+        return replace(batch, follows=steps <= 1, together=bool((steps == 0).any()))
 
     @property
     def rows(self) -> int:
         return int(self.columns.shape[1])
 
     def take(self, rows: Ints) -> "Batch":
-        follows = None if self.follows is None else self.follows[rows] & (np.diff(rows, prepend=-2) == 1)
+        follows = self.follows
+        if follows is not None:
+            same_run = np.diff(np.cumsum(~follows)[rows], prepend=-1) == 0
+            follows = same_run if self.together else same_run & (np.diff(rows, prepend=-2) == 1)
         columns, targets = self.columns.take(rows, axis=1), self.targets.take(rows, axis=1)
-        return Batch(columns, targets, self.classes, follows, self.memory)
+        return replace(self, columns=columns, targets=targets, follows=follows)
 
-    @cached_property
-    def whitening(self) -> tuple[Floats, Floats]:
-        """For each row, the weights of itself and of the row before it (Prais and Winsten 1954)."""
-        follows = np.zeros(self.rows, bool) if self.follows is None else self.follows
-        own = np.where(follows, 1, np.sqrt(1 - self.memory**2))
-        return own.astype(np.float32), (self.memory * follows).astype(np.float32)
+    def whiten(self, series: Floats, transposed: bool = False) -> Floats:
+        """What is new in each row of `series` (... x rows); without memory, the series itself.
 
-    def whiten(self, series: Floats) -> Floats:
-        """What is new in each row of `series` (... x rows). Without memory, that is the series itself."""
-        if not self.memory:
+        In time this is the transformation of Prais and Winsten (1954), and in groups that of random effects.
+        """
+        if self.follows is None or not self.memory:
             return series
-        own, before = self.whitening
-        fresh = series * own
-        fresh[..., 1:] -= series[..., :-1] * before[1:]
+        if self.together:
+            starts = np.flatnonzero(~self.follows)
+            sizes = np.diff(starts, append=self.rows)
+            shares = (1 - (1 + sizes * self.memory / (1 - self.memory)) ** -0.5) / sizes
+            means = np.add.reduceat(series, starts, axis=-1) * shares.astype(np.float32)
+            return series - np.repeat(means, sizes, axis=-1)
+        fresh = series * np.where(self.follows, 1, np.sqrt(1 - self.memory**2)).astype(np.float32)
+        carried = np.float32(self.memory) * self.follows[1:]
+        if transposed:
+            fresh[..., :-1] -= series[..., 1:] * carried
+        else:
+            fresh[..., 1:] -= series[..., :-1] * carried
         return fresh
-
-    def whiten_transposed(self, series: Floats) -> Floats:
-        if not self.memory:
-            return series
-        own, before = self.whitening
-        pulls = series * own
-        pulls[..., :-1] -= series[..., 1:] * before[1:]
-        return pulls
 
 
 def sample_rows(rows: int, most: int, rng: np.random.Generator, in_runs: bool) -> Ints:
@@ -147,7 +155,7 @@ class Point:
 
     def gradient(self) -> Floats:
         """The gradient of `loss`, by back-propagation."""
-        errors = self.batch.whiten_transposed(self.errors)
+        errors = self.batch.whiten(self.errors, transposed=True)
         pulls = np.dot(self._output_weights[:, :-1].T, errors)
         pulls *= self.slopes
         return self.wiring.pack(pulls @ self.batch.columns.T, errors @ self.hidden.T)
@@ -177,21 +185,24 @@ class Point:
         The matrix is a sum of one term for each row and output. Beyond `most_terms`, terms are sampled in
         proportion to their size, which skips the rows that a classifier is already sure of.
         """
-        if self.wiring.outputs == 1 and self.batch.rows <= most_terms:
+        if self.wiring.outputs == 1 and self.batch.rows <= 2 * most_terms:
             jacobian = self.batch.whiten(self.jacobian(self.batch.columns[-1:]))
             return (jacobian @ jacobian.T).astype(float), (jacobian @ self.errors[0]).astype(float)
         directions, rows = self.curvature_terms(most_terms)
+        jacobian = self.jacobian(directions, rows)
         if self.batch.memory:
-            own, before = self.batch.whitening
-            jacobian = self.jacobian(directions * own[rows], rows)
-            jacobian -= self.jacobian(directions * before[rows], rows - 1)
-        else:
-            jacobian = self.jacobian(directions, rows)
+            jacobian = self.batch.take(rows).whiten(jacobian)
         return (jacobian @ jacobian.T).astype(float), self.gradient()
 
     def curvature_terms(self, most_terms: int) -> tuple[Floats, Ints]:
         """Directions and rows whose Jacobian, times its transpose, estimates the Gauss-Newton matrix."""
         chances = self.outputs
+        if len(chances) == 1:
+            # Terms of equal size need no weighing. Short runs of rows keep their neighbours for whitening.
+            run = min(25 if self.batch.memory else 1, most_terms)
+            runs = min(most_terms, self.batch.rows) // run
+            rows = ((np.arange(runs) * self.batch.rows // runs)[:, None] + np.arange(run)).ravel()
+            return np.full((1, len(rows)), np.sqrt(self.batch.rows / len(rows)), np.float32), rows
         if self.batch.classes:
             # diag(p) - pp' is the sum over classes k of p_k (e_k - p)(e_k - p)'.
             sizes = chances * np.maximum(1 - 2 * chances + (chances * chances).sum(axis=0), 1e-7)

@@ -6,7 +6,7 @@ import numpy as np
 
 from weighin.arrays import Floats, Ints
 from weighin.network.kernels import hidden_values
-from weighin.training.forward import pick
+from weighin.training.forward import hidden_pair, pick
 from weighin.training.layers import Layers
 from weighin.training.objective import Batch, Point, Wiring, sample_rows
 
@@ -39,7 +39,8 @@ def linear_start(batch: Batch) -> Layers:
     layers = Layers.constant(batch)
     roots, residuals = _newton_step(Point(batch, *layers.wired()))
     columns, most = batch.whiten(batch.columns), min(_MOST_STRAIGHT_COLUMNS, max(batch.rows // 4, 3))
-    picked = pick(columns[:-1], columns[-1:], residuals, batch.classes, most)
+    pair = hidden_pair(columns[:-1, :_POOL_ROWS], residuals[0, :_POOL_ROWS])
+    picked = pair + pick(columns[:-1], columns[[*pair, -1]], residuals, batch.classes, most)
     if not picked:
         return layers
     picked.append(-1)
