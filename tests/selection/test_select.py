@@ -98,6 +98,15 @@ def test_classes_keep_their_labels_and_several_numbers_share_a_set():
         select(frame, target=["a", "grade"])
 
 
+def test_a_category_is_kept_for_its_use_and_not_for_its_many_levels():
+    frame, noise = table(150, 3)
+    rng = np.random.default_rng(2)
+    frame["site"], frame["shift"] = rng.choice(list("ABC"), 150), rng.choice(list("abcdefghijkl"), 150)
+    assert select(frame, frame.x1 + 0.3 * frame.x2 + 0.5 * noise, keep=2).inputs == ["x1", "x2"]
+    kind = np.where(frame.x1 + 0.6 * (frame.site == "A") > 0, "high", "low")
+    assert select(frame, kind, keep=2).inputs == ["x1", "site"]
+
+
 def test_exact_copies_gaps_and_a_leak_do_no_harm():
     frame, noise = table(40, 2)
     frame = frame.assign(copy=frame.x1, total=frame.x1 + frame.x2, y=3 * frame.x1 + 0.01 * noise)

@@ -14,9 +14,8 @@ from weighin.arrays import Floats
 from weighin.selection.sample import Members, Sample
 from weighin.training.objective import Batch, Point, Wiring
 
-# A useless weight lowers the cost by 0.5 on average, so that a category would gain from its many levels.
-WEIGHT_PRICE = 0.6
-
+# A useless weight lowers the cost by 0.5 on average.
+_WEIGHT_PRICE = 0.6
 FIRST_DECAY, _SECOND_DECAY = 0.5, 0.1
 _ROWS_PER_UNIT = 30
 _MOST_UNITS = 8
@@ -68,12 +67,20 @@ class Guide:
         point = self.point
         return 1.0 if point.batch.classes else 1 / (2 * point.loss / point.errors.size + 1e-7)
 
+    @property
+    def column_price(self) -> float:
+        """A little more than a useless column would gain. Classes that all but separate leave it less."""
+        point = self.point
+        room = min(1.0, point.loss / point.wiring.size) if point.batch.classes else 1.0
+        return _WEIGHT_PRICE * point.wiring.units * room
+
     @cached_property
     def cost(self) -> float:
-        """The negative log posterior, up to a constant, plus a price for each first-layer weight."""
+        """The negative log posterior, up to a constant, plus a price for the further levels of categories."""
         point = self.point
         misfit = point.loss if point.batch.classes else -point.errors.size / 2 * np.log(self.precision)
-        return float(misfit + self.decays @ point.parameters**2 / 2 + WEIGHT_PRICE * point.wiring.connections)
+        further = max(len(point.batch.columns) - 1 - len(self.members), 0)
+        return float(misfit + self.decays @ point.parameters**2 / 2 + self.column_price * further)
 
     def trained(self, rival: float = np.inf) -> "Guide":
         """By Levenberg-Marquardt, which gives up once the cost is unlikely to get below `rival`."""

@@ -133,9 +133,9 @@ def _loss(problem: Problem, outputs: Floats) -> Floats:
 
 
 def _losses(problem: Problem, outputs: dict[int, Floats]) -> Losses:
-    """Classes that separate fully leave tiny losses, where less than one doubtful row is no difference."""
+    """Classes that separate fully leave tiny losses, where one wrong row is no difference."""
     by_size = {size: _loss(problem, one) for size, one in outputs.items()}
-    return Losses(by_size, problem.folds.block, 1 / len(problem.values) if problem.classes else 1e-6)
+    return Losses(by_size, problem.folds.block, 2 / len(problem.values) if problem.classes else 1e-6)
 
 
 def _finished(problem: Problem, outputs: Floats) -> Target:

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from weighin.arrays import Floats, Ints
-from weighin.selection.guide import FIRST_DECAY, WEIGHT_PRICE, Guide
+from weighin.selection.guide import FIRST_DECAY, Guide
 from weighin.selection.sample import NO_VARIANCE, Sample
 
 _MOST_CANDIDATES = 500
@@ -37,17 +37,18 @@ class Prospects:
         self._weights = point.parameters - self._inverse @ self._gradient
 
     def removal(self, member: int) -> float:
-        picker = self._picker(self._own_directions(member))
+        own = self._own_directions(member)
+        picker = self._picker(own)
         weights = picker @ self._weights
         rise = weights @ np.linalg.solve(picker @ self._inverse @ picker.T, weights) / 2
-        return float(rise - WEIGHT_PRICE * len(weights))
+        return float(rise - self._guide.column_price * max(own.shape[1] - 1, 0))
 
     @cached_property
     def additions(self) -> Floats:
         """For each input. A category's columns are judged one by one, and their changes summed."""
         new, sample = self._newcomers, self._sample
-        changes = WEIGHT_PRICE * self._guide.point.wiring.units - new.gains
-        summed = np.bincount(sample.owners[new.columns], changes, sample.inputs)
+        price = self._guide.column_price
+        summed = np.bincount(sample.owners[new.columns], price - new.gains, sample.inputs) - price
         return np.where(np.isin(np.arange(sample.inputs), sample.owners[new.columns]), summed, np.inf)
 
     def swaps(self, member: int) -> Floats:

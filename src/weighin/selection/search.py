@@ -61,7 +61,7 @@ class Search:
         """The inputs that could take a member's place, the best first."""
         others = _without(guide.members, member)
         loss = guide.moved(self.sample, others).trained().cost - guide.cost
-        if loss < _LEAST_LOSS:
+        if loss < _LEAST_LOSS + guide.column_price:
             return []
         limit = guide.cost + (1 - _RESTORED) * loss
         costs = {

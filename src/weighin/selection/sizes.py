@@ -47,17 +47,19 @@ class Losses:
 
     def smallest_good(self) -> int:
         """The smallest size within one standard error of the best (Breiman et al. 1984)."""
-        limit = self._limit(self.best)
-        return min(size for size, losses in self.by_size.items() if size and losses.mean() <= limit)
+        best = self.best
+        return min(size for size, losses in self.by_size.items() if size and self._close(losses, best))
 
     def beats_guessing(self) -> bool:
         return clearly_lower(self.best, self.by_size[0], self.blocks)
 
     def levelled_off(self, full: Floats) -> bool:
         """Whether more inputs have stopped helping, and all of them (`full`) do no better."""
-        behind = self.best.mean() > self._limit(full)
+        behind = not self._close(self.best, full)
         hopeful = behind and clearly_lower(full, self.by_size[0], self.blocks)
         return not hopeful and max(self.by_size) >= self.smallest_good() + _PATIENCE
 
-    def _limit(self, losses: Floats) -> float:
-        return float(losses.mean()) + max(standard_error(losses, self.blocks), self.resolution)
+    def _close(self, losses: Floats, best: Floats) -> bool:
+        """The difference's own error counts too, as the best size may be right on a few rows by luck."""
+        errors = (standard_error(terms, self.blocks) for terms in (best, losses - best))
+        return bool((losses - best).mean() <= max(*errors, self.resolution))
