@@ -29,6 +29,7 @@ def runs(frame):
     settings = {"repeats": 2, "hidden": 2, "sizes": "", "swarm.generations": 3}
     yield "analysis", weighin.analyze(frame, target=["y", "grade"], tolerance={"y": 0.5})
     yield "recipe", weighin.analyze(frame, target="y", drop="grade", recipe="pso-garson", settings=settings)
+    yield "selection", weighin.select(frame, target="y", drop="grade", keep=2)
 
 
 def main():
