@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -14,7 +16,7 @@ from weighin import InputError, Network
 )
 def test_shifting_columns_equals_predicting_afresh(sizes, activations):
     rng = np.random.default_rng(0)
-    shapes = zip(sizes[:-1], sizes[1:], strict=True)
+    shapes = pairwise(sizes)
     weights = [rng.normal(size=shape) * (rng.random(shape) < 0.5) for shape in shapes]
     network = Network(weights, [rng.normal(size=size) for size in sizes[1:]], activations)
     columns, shifts = rng.normal(size=(9, 4)), rng.normal(size=(3, 9, 2))

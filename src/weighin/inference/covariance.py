@@ -67,7 +67,7 @@ class Covariance:
             sums = np.bincount(self._stretches, terms)
             # Satterthwaite: a variance that rests on a few stretches is itself uncertain.
             even = 3 * (sums @ sums) ** 2 / (np.sum(sums**4) + 1e-300)
-            variance, freedom = max(variance, sums @ sums), max(min(np.count_nonzero(sums), even) - 1, 1)
+            variance, freedom = max(variance, sums @ sums), max(min(int(np.count_nonzero(sums)), even) - 1, 1)
         return float(stdtr(freedom, -total / np.sqrt(overlap * variance + 1e-300)))
 
     @cached_property

@@ -53,7 +53,7 @@ def total_effect(
 
 
 def slope_noise(replacer: Replacer, errors: Floats, blocks: Ints | None) -> Floats:
-    """The variance that the errors (rows x outputs) give each input's standardised slope: inputs x (outputs + 1).
+    """The variance that the errors give each input's standardised slope: inputs x (outputs + 1).
 
     Where rows come in blocks, an input that drifts with the errors is known less well than the rows suggest.
     """
@@ -92,7 +92,7 @@ def direction(model: Predictor, values: Floats, position: int, companions: Seque
     )
     slopes = (high - low) / (above - below)[:, None]
     sizes = np.abs(slopes).mean(axis=0)
-    return np.divide(slopes.mean(axis=0), sizes, out=np.full_like(sizes, np.nan), where=sizes > 0)
+    return np.where(sizes > 0, slopes.mean(axis=0) / np.maximum(sizes, 1e-300), np.nan)
 
 
 def with_total(squares: Floats) -> Floats:

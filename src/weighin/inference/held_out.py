@@ -108,7 +108,7 @@ class HeldOut:
         return Evidence(self._p_value(expected, logs, news, slice(None)), np.array(each), change)
 
     def _p_value(self, expected: Floats, signals: Floats, news: Floats | None, outputs: slice) -> float:
-        """`expected` (g), `signals` (f - g, in log-odds for classes) and `news` are halves x rows x outputs."""
+        """`expected` (g), `signals` (f - g, in logs for classes) and `news` are halves x rows x outputs."""
         expected, signals = expected[..., outputs], signals[..., outputs]
         if np.abs(signals).max() < 1e-7:
             return 1.0

@@ -1,42 +1,19 @@
 """Draw stand-ins for inputs, either freely or given the other inputs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from weighin.arrays import Flags, Floats, Ints
+from weighin.inference.dependence import Dependence, fit_dependence
 from weighin.model.encoding import Encoding
-from weighin.network.network import Network
-from weighin.training.auto import fit_network, with_memory
 from weighin.training.objective import Batch, sample_rows
-from weighin.training.pool import linear_start
 
 _MOST_ROWS = 10_000
 # Rarer levels of a category are modelled as one.
 _MOST_LEVELS = 12
-
-
-@dataclass(frozen=True, eq=False)
-class Dependence:
-    """One input as a network predicts it from others.
-
-    `fitted` is rows x 1 in network units or, for a category, rows x pooled levels in probability.
-    `unexplained` is the share of variance left, and `unexplained_linearly` what a plane through the same
-    `parents` leaves. `parents` are inputs, strongest first, and `strengths` their typical pull.
-    """
-
-    fitted: Floats
-    unexplained: float
-    unexplained_linearly: float
-    parents: tuple[int, ...]
-    strengths: tuple[float, ...]
-
-    @property
-    def main(self) -> list[int]:
-        pairs = zip(self.parents, self.strengths, strict=True)
-        return [parent for parent, strength in pairs if strength > 0.25 * self.strengths[0]]
 
 
 def donors(usable: Flags, draws: int, rng: np.random.Generator) -> Ints:
@@ -50,7 +27,7 @@ def donors(usable: Flags, draws: int, rng: np.random.Generator) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Replacer:
-    """The rows' `values`, with a standardising `encoding`. It never sees the target, so it may use all rows."""
+    """The rows' `values`, with a standardising `encoding`. Not seeing the target, it may use all rows."""
 
     encoding: Encoding
     values: Floats
@@ -63,7 +40,7 @@ class Replacer:
     @cached_property
     def unit_columns(self) -> Floats:
         centred = self.columns - self.columns.mean(axis=0)
-        return centred / (np.linalg.norm(centred, axis=0) + 1e-12)
+        return np.asarray(centred / (np.linalg.norm(centred, axis=0) + 1e-12))
 
     def correlations(self, inputs: Sequence[int]) -> Floats:
         """For every input, its largest absolute correlation with each of `inputs`: inputs x all inputs."""
@@ -73,7 +50,7 @@ class Replacer:
         return np.maximum.reduceat(table, np.flatnonzero(np.diff(owners[own], prepend=-1)), axis=0)
 
     def own_shares(self) -> Floats:
-        """For each input, roughly the share of its variance that is its own: what its closest partner leaves."""
+        """For each input, the share of its variance that its closest partner leaves."""
         count = len(self.encoding.inputs)
         closest = np.empty(count)
         for start in range(0, count, 1000):
@@ -98,9 +75,9 @@ class Replacer:
         return self.values[:, inputs][donors(usable, draws, rng)], usable
 
     def dependence(
-        self, position: int, without: Sequence[int], rng: np.random.Generator, quick: bool = False
+        self, position: int, without: Sequence[int], rng: np.random.Generator, quick: bool
     ) -> Dependence:
-        """Model one input from all inputs except `without`, which includes it. `quick` looks only for a plane."""
+        """Model one input from all inputs except `without`, which includes it."""
         owners = self.encoding.owners
         given = np.flatnonzero(~np.isin(owners, without))
         rows = np.flatnonzero(self.present([position]))
@@ -111,33 +88,12 @@ class Replacer:
             wanted = np.eye(pooled.max() + 1)[pooled[np.nan_to_num(self.values[rows, position]).astype(int)]]
         else:
             wanted = self.columns[rows, self.encoding.columns_of([position])[0], None].astype(float)
-        variance = float(wanted.var(axis=0).sum())
-        if not len(given) or variance < 1e-12:
-            return Dependence(np.tile(wanted.mean(axis=0), (len(self.values), 1)), 1.0, 1.0, (), ())
+        if not len(given) or not np.ptp(wanted, axis=0).any():
+            return Dependence(np.tile(wanted.mean(axis=0), (len(self.values), 1)))
         columns, places = self.columns[:, given], None if self.places is None else self.places[rows]
-        batch = Batch.of(columns[rows], wanted, categorical, places)
-        if quick and not categorical:
-            batch = with_memory(batch)
-            network = linear_start(batch).network(False)
-        else:
-            fit = fit_network(batch, owners[given], rng)
-            batch, network = replace(batch, memory=fit.memory), fit.network
-        read, fitted = np.flatnonzero(network.weights[0].any(axis=1)), network.predict(columns)
-        if not len(read):
-            return Dependence(fitted, 1.0, 1.0, (), ())
-        plane = np.column_stack([columns[:, read], np.ones(len(columns))])
-        slopes = _least_squares(batch, plane[rows])
-        linear, curved = _unexplained(batch, plane[rows] @ slopes), _unexplained(batch, fitted[rows])
-        if not categorical and batch.follows is not None and curved < 0.9 * linear:
-            curved = max(curved, linear * _held_out_ratio(batch, plane[rows], owners[given], rng))
-        if not categorical and curved >= 0.9 * linear:
-            fitted, curved = plane @ slopes, linear
-            pulls = (slopes[:-1, 0] * columns[:, read].std(axis=0)) ** 2
-        else:
-            pulls = _pulls(network, columns[rows[:: 1 + len(rows) // 300]])[read]
-        strengths = np.sqrt(np.bincount(owners[given][read], pulls))
-        parents = [int(parent) for parent in np.argsort(-strengths) if strengths[parent] > 0]
-        return Dependence(fitted, curved, linear, tuple(parents), tuple(strengths[parents].tolist()))
+        return fit_dependence(
+            Batch.of(columns[rows], wanted, categorical, places), columns, owners[given], rng, quick
+        )
 
     def conditional(
         self, dependences: dict[int, Dependence], draws: int, rng: np.random.Generator
@@ -172,17 +128,14 @@ class Replacer:
         return np.minimum(np.argsort(np.argsort(-frequencies)), _MOST_LEVELS - 1)
 
     def _levels(self, position: int, chances: Floats, draws: int, rng: np.random.Generator) -> Floats:
-        pooled, frequencies = (
-            self._pooled_levels(position),
-            np.array(self.encoding.inputs[position].frequencies),
-        )
+        """Draws from the pooled levels' `chances`, and within the pool of rare levels by their frequency."""
+        pooled = self._pooled_levels(position)
         picks = (rng.random((draws, len(chances), 1)) > chances.cumsum(axis=1)[:, :-1]).sum(axis=-1)
-        levels = np.argsort(pooled)[picks]
+        levels: Floats = np.argsort(pooled)[picks].astype(float)
         rare, last = np.flatnonzero(pooled == pooled.max()), picks == pooled.max()
-        levels[last] = rng.choice(
-            rare, last.sum(), p=(frequencies[rare] + 1e-12) / (frequencies[rare] + 1e-12).sum()
-        )
-        return levels.astype(float)
+        frequencies = np.array(self.encoding.inputs[position].frequencies)[rare] + 1e-12
+        levels[last] = rng.choice(rare, last.sum(), p=frequencies / frequencies.sum())
+        return levels
 
 
 def _neighbours(fitted: Floats, usable: Flags, draws: int, rng: np.random.Generator) -> Ints:
@@ -193,33 +146,4 @@ def _neighbours(fitted: Floats, usable: Flags, draws: int, rng: np.random.Genera
     places = np.searchsorted(fitted[pool], fitted)
     places[pool] = np.arange(len(pool))
     firsts = np.clip(places - width // 2, 0, len(pool) - width)
-    return pool[firsts + rng.integers(width, size=(draws, len(fitted)))]
-
-
-def _least_squares(batch: Batch, plane: Floats) -> Floats:
-    return np.linalg.lstsq(batch.whiten(plane.T).T, batch.whiten(batch.targets).T)[0]
-
-
-def _unexplained(batch: Batch, fitted: Floats) -> float:
-    """The share of the targets' variance that is left; for rows in time order, of their fresh variation."""
-    left, whole = batch.targets - fitted.T, batch.targets - batch.targets.mean(axis=1, keepdims=True)
-    return float(np.sum(batch.whiten(left) ** 2) / (np.sum(batch.whiten(whole) ** 2) + 1e-30))
-
-
-def _held_out_ratio(batch: Batch, plane: Floats, owners: Ints, rng: np.random.Generator) -> float:
-    """A network's error over a plane's, on stretches of rows that neither saw.
-
-    Only rows in order need asking: near-repeats among neighbours let a network learn them by heart.
-    """
-    held = np.arange(batch.rows) * 9 // batch.rows % 3 == 1
-    seen, unseen = batch.take(np.flatnonzero(~held)), batch.take(np.flatnonzero(held))
-    curved = _unexplained(unseen, fit_network(seen, owners, rng).network.predict(unseen.columns[:-1].T))
-    return curved / (_unexplained(unseen, plane[held] @ _least_squares(seen, plane[~held])) + 1e-30)
-
-
-def _pulls(network: Network, columns: Floats) -> Floats:
-    """For each column, the mean squared slope of the network's output sums, times the column's variance."""
-    slopes = 1 - np.tanh(network.first_sums(columns)) ** 2
-    first, second = network.weights
-    squares = ((first @ ((slopes.T @ slopes) * (second @ second.T))) * first).sum(axis=1) / len(columns)
-    return np.asarray(np.abs(squares) * (columns.var(axis=0) + 1e-12))
+    return np.take(pool, firsts + rng.integers(width, size=(draws, len(fitted))))

@@ -34,7 +34,7 @@ def benjamini_hochberg(p_values: Floats) -> Flags:
     """Which p-values are discoveries at the false discovery rate (Benjamini and Hochberg 1995)."""
     ordered = np.sort(p_values)
     passing = ordered[ordered <= FALSE_DISCOVERY_RATE * np.arange(1, len(ordered) + 1) / len(ordered)]
-    return p_values <= passing.max(initial=-1)
+    return p_values <= float(passing.max(initial=-1))
 
 
 def find_support(tester: Tester, named_groups: list[Members], runner: Runner, predictive: bool) -> Support:
@@ -65,8 +65,8 @@ def _test(members: Members, tester: Tester) -> Unit:
 def _stands_alone(unit: Unit, wide: bool) -> bool:
     """A lucky twin would hide the real driver, so an input with a close stand-in needs stronger evidence.
 
-    The little that is left of an input means nothing when it is the error of a curve, or of a plane chosen from
-    more inputs than there are rows.
+    The little that is left of an input means nothing when it is the error of a curve, or of a plane chosen
+    from more inputs than there are rows.
     """
     if len(unit.members) > 1 or (unit.unexplained > CLOSE and not unit.curved):
         return True

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from weighin.arrays import Flags, Floats
+from weighin.inference.dependence import Dependence
 from weighin.inference.held_out import Evidence, HeldOut
-from weighin.inference.replacement import Dependence, Replacer
+from weighin.inference.replacement import Replacer
 from weighin.tasks import generator
 
 FALSE_DISCOVERY_RATE = 0.05
@@ -61,7 +62,7 @@ class Tester:
         if reliance.p_value > 2 * FALSE_DISCOVERY_RATE:
             return Unit(members, reliance, reliance, {})
         # In a spectrum or a large group, planes leave too little for a network to be worth its time.
-        quick = len(read) > _MANY or np.count_nonzero(replacer.correlations(read[:1]) > 0.99) > _MANY
+        quick = len(read) > _MANY or int(np.sum(replacer.correlations(read[:1]) > 0.99)) > _MANY
         dependences = {member: replacer.dependence(member, members, rng, quick) for member in read}
         if not any(dependence.parents for dependence in dependences.values()):
             return Unit(members, reliance, reliance, dependences)

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import DTypeLike
 
-from weighin.arrays import Flags, Floats, Ints
+from weighin.arrays import Floats, Ints
 from weighin.model.scale import Scale
 
 
@@ -77,33 +77,26 @@ class Encoding:
 
     def encode(self, values: Floats, inputs: Sequence[int] | None = None, kind: DTypeLike = float) -> Floats:
         """Columns (... x columns) for values (... x inputs); with `inputs`, `values` holds only those."""
-        chosen = np.arange(len(self.inputs)) if inputs is None else np.asarray(inputs)
-        widths, plain, fills, centres, spreads = (part[chosen] for part in self._parts)
+        chosen = np.arange(len(self.inputs)) if inputs is None else np.asarray(inputs, int)
+        widths = np.bincount(self.owners)[chosen]
         starts = np.cumsum(widths) - widths
         columns = np.empty((*values.shape[:-1], widths.sum()), kind)
-        if plain.sum() < 8 or values.size > 1 << 22:
-            plain = np.zeros(len(chosen), bool)
-        else:
+        fills, centres, spreads = self._plain_scales[:, chosen]
+        plain = ~np.isnan(fills) & (len(chosen) >= 8 and values.size < 1 << 22)
+        if plain.any():
             # Many plain numbers at once: a call for each would be most of the cost on a wide table.
             filled = np.where(np.isnan(values[..., plain]), fills[plain], values[..., plain])
             columns[..., starts[plain]] = (filled - centres[plain]) / spreads[plain]
         for at in np.flatnonzero(~plain).tolist():
-            columns[..., starts[at] : starts[at] + widths[at]] = self.inputs[chosen[at]].encode(
-                values[..., at]
-            )
+            one = self.inputs[chosen[at]]
+            columns[..., starts[at] : starts[at] + one.width] = one.encode(values[..., at])
         return columns
 
     @cached_property
-    def _parts(self) -> tuple[Ints, Flags, Floats, Floats, Floats]:
-        """For each input: its width, whether it is merely shifted and stretched, its fill, centre and spread."""
-        scales = [one.scale for one in self.inputs]
-        plain = [
-            not one.levels and one.scale == Scale(one.scale.centre, one.scale.spread) for one in self.inputs
-        ]
-        return (
-            np.array([one.width for one in self.inputs]),
-            np.array(plain),
-            np.array([one.fill for one in self.inputs]),
-            np.array([scale.centre for scale in scales]),
-            np.array([scale.spread for scale in scales]),
-        )
+    def _plain_scales(self) -> Floats:
+        """Fills, centres and spreads (3 x inputs); NaN where an input is more than shifted and stretched."""
+        table = np.full((3, len(self.inputs)), np.nan)
+        for at, one in enumerate(self.inputs):
+            if not one.levels and one.scale == Scale(one.scale.centre, one.scale.spread):
+                table[:, at] = one.fill, one.scale.centre, one.scale.spread
+        return table

@@ -70,7 +70,7 @@ def leak_notes(replacer: Replacer, support: Support, target: Target, observed: F
 
 
 def correlation_notes(replacer: Replacer, support: Support) -> list[Note]:
-    """The closest pairs of numbers in which one is confirmed alone, so that the other could stand in for it."""
+    """The closest pairs of numbers in which one is confirmed alone, though the other could stand in."""
     inputs = replacer.encoding.inputs
     alone = [unit.members[0] for unit in support.matters if len(unit.members) == 1]
     if not alone:
@@ -80,13 +80,13 @@ def correlation_notes(replacer: Replacer, support: Support) -> list[Note]:
         first, second = sorted([alone[row], int(other)])
         if first != second and not inputs[first].levels and not inputs[second].levels:
             both = replacer.columns[:, replacer.encoding.columns_of([first, second])]
-            pairs[inputs[first].name, inputs[second].name] = float(np.corrcoef(both.T)[0, 1])
+            pairs[inputs[first].name, inputs[second].name] = float(np.asarray(np.corrcoef(both.T))[0, 1])
     closest = sorted(pairs, key=lambda pair: -abs(pairs[pair]))[:_MOST_PAIRS]
     return [Note("correlated", pair, numbers=(pairs[pair],)) for pair in closest]
 
 
 def _fit_alone(replacer: Replacer, position: int, target: Target, observed: Floats) -> float:
-    """R² of a line through one input or, for classes, the share of guessing's errors that its values remove."""
+    """R² of a line through one input or, for classes, the share of guessing's errors that it removes."""
     cells = replacer.values[:, position]
     if not target.classes:
         return _linear_fit(cells[:, None], observed)[0]

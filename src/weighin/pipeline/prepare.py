@@ -62,7 +62,7 @@ def prepare(dataset: Dataset, settings: Settings) -> Prepared:
         kept, values, observed = kept[order], values[order], observed[order]
     row_numbers, unlabelled = dataset.row_numbers[kept], dataset.unlabelled.index.to_numpy()
     notes = (
-        *row_notes("no_target", np.ones(len(unlabelled), bool), unlabelled, list(dataset.targets)),
+        *row_notes("no_target", np.ones(len(unlabelled), bool), unlabelled, list(dataset.targets.columns)),
         *row_notes("repeated_rows", copies, dataset.row_numbers),
         *cell_notes(encoding, values, row_numbers),
     )
@@ -82,7 +82,7 @@ Plan = tuple[Ints | None, Folds, Scheme]
 
 @dataclass(frozen=True, eq=False)
 class _Planner:
-    """Chooses how rows are held out. A plan is a new order for the rows, if any, and the folds in that order."""
+    """Chooses how rows are held out. A plan is a new order for the rows, if any, and their folds."""
 
     dataset: Dataset
     settings: Settings

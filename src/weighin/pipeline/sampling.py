@@ -16,4 +16,5 @@ def even_rows(rows: int, most: int) -> Ints:
     if rows <= most:
         return np.arange(rows)
     edges = np.arange(most + 1) * rows // most
-    return edges[:-1] + (np.arange(most) * 0.6180339887 % 1 * np.diff(edges)).astype(int)
+    places: Ints = (np.arange(most) * 0.6180339887 % 1 * np.diff(edges)).astype(int)
+    return edges[:-1] + places

@@ -141,7 +141,7 @@ class _Table:
         )
         # Much of the jackknife's variance is the luck of each start, which the mean of the networks lacks.
         reach = _Z * np.sqrt(rows + np.maximum(noise, fits / 2))
-        # A network drops an effect that is under about twice its standard error, so one that size may be there.
+        # A network drops an effect under about twice its standard error, so one that size may be there.
         high = np.where(confirmed, size + reach, np.maximum(size, 2 * np.sqrt(noise)) + reach)
         high = np.where(confirmed, high, np.minimum(high, self.measurer.spread[output]))
         effect = np.where(confirmed, size, 0.0)
@@ -179,7 +179,7 @@ def _ranks(effect: Floats, low: Floats, high: Floats) -> Ints:
 
 
 def pooled(tables: Sequence[Verdicts]) -> Verdicts:
-    """Several targets as one: mean shares, the strongest verdict and the Bonferroni minimum of the p-values."""
+    """Several targets as one: mean shares, the strongest verdict and the Bonferroni minimum p-value."""
     if len(tables) == 1:
         return tables[0]
     strength = {MATTERS: 0, INTERCHANGEABLE: 1}

@@ -22,8 +22,8 @@ _MOST_WEIGHTS = 300
 class Style:
     """How freely a network grows.
 
-    A connection from an input in use opens when its squared z-score passes `opening`, and any weight goes when
-    its own falls under `closing`. Each round adds `spare` units beyond those that pay at once.
+    A connection from an input in use opens when its squared z-score passes `opening`, and any weight goes
+    when its own falls under `closing`. Each round adds `spare` units beyond those that pay at once.
     """
 
     opening: float
@@ -57,7 +57,7 @@ def refit_network(
 ) -> Fit:
     """Carry on from `fit` with only the `allowed` columns."""
     layers = fit.trained.layers
-    read = layers.first[:, :-1].any(axis=0)
+    read = np.count_nonzero(layers.first[:, :-1], axis=0) > 0
     if read.any() and not read[~allowed].any():
         return fit
     kept = np.append(allowed, True)
@@ -94,7 +94,7 @@ def with_memory(batch: Batch) -> Batch:
         errors -= errors.mean()
         carried = np.vdot(errors[:, 1:] * follows, errors[:, :-1]) / max(follows.mean(), 0.1)
         fresh = 1 - float(np.clip(carried / (np.vdot(errors, errors) + 1e-12), 0, 0.999))
-        # In time, long memory is understated: in full, it would mute real inputs that change only now and then.
+        # In time, long memory is understated: in full, it would mute real inputs that seldom change.
         batch = replace(plain, memory=1 - (fresh if batch.together else max(fresh, min(4 * fresh, 0.2))))
     return batch
 
@@ -144,7 +144,7 @@ def _carried(trained: Trained, layers: Layers) -> Layers:
 
 
 def _open(batch: Batch, trained: Trained, owners: Ints, style: Style) -> Layers:
-    """Open the connections whose gradient stands out from the noise; a new input must beat all rivals' luck."""
+    """Open the connections whose gradient stands out from the noise; a new input's must do so by far."""
     layers, columns = trained.layers, batch.columns[:-1]
     point = Point(batch, *layers.wired())
     outgoing = layers.second[:, :-1].T.astype(np.float32)

@@ -71,7 +71,7 @@ class Batch:
             sizes = np.diff(starts, append=self.rows)
             shares = (1 - (1 + sizes * self.memory / (1 - self.memory)) ** -0.5) / sizes
             means = np.add.reduceat(series, starts, axis=-1) * shares.astype(np.float32)
-            return series - np.repeat(means, sizes, axis=-1)
+            return np.asarray(series - np.repeat(means, sizes, axis=-1))
         fresh = series * np.where(self.follows, 1, np.sqrt(1 - self.memory**2)).astype(np.float32)
         carried = np.float32(self.memory) * self.follows[1:]
         if transposed:

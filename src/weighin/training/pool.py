@@ -107,7 +107,7 @@ def _column_chances(batch: Batch, layers: Layers, residuals: Floats) -> Floats:
         promise = np.maximum(promise, scores.max(axis=1) / (4 * np.log(count) + 6))
     promise = np.maximum(np.minimum(promise, 1) ** 4, layers.first[:, :-1].any(axis=0), dtype=float)
     chances: Floats = (np.ptp(columns, axis=1) > 0) * (promise + (promise.sum() + 1) / (2 * count)) + 1e-12
-    return chances / chances.sum()
+    return chances / float(chances.sum())
 
 
 def _draw(batch: Batch, chances: Floats, rng: np.random.Generator) -> tuple[Ints, Floats, Floats]:
