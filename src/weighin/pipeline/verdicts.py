@@ -169,12 +169,12 @@ def _label(members: Members, inputs: list[str]) -> str:
 
 
 def _ranks(effect: Floats, low: Floats, high: Floats) -> Ints:
-    """Ranks by effect. An input ties with the first of the rank above it when their intervals overlap."""
-    ranks, leader = np.zeros(len(effect), int), -1
+    """Ranks by effect. An input joins the rank above it when its interval overlaps all those in that rank."""
+    ranks, rank, floor = np.zeros(len(effect), int), 0, np.inf
     for place, at in enumerate(np.argsort(-effect, kind="stable")[: np.count_nonzero(effect)], 1):
-        if leader < 0 or high[at] < low[leader]:
-            leader, ranks[at] = at, place
-        ranks[at] = ranks[leader]
+        if high[at] < floor:
+            rank, floor = place, 0
+        ranks[at], floor = rank, max(floor, low[at])
     return ranks
 
 
