@@ -199,3 +199,9 @@ def test_targets_with_different_gaps_are_analysed_apart(rng):
     found = findings(X, y)
     assert [target.rows for target in found.targets] == [200, 150]
     np.testing.assert_allclose(found.overall.share, [50, 50, 0])
+
+
+def test_two_codings_of_a_category_with_many_levels_are_one_group(rng):
+    site = rng.integers(25, size=400)
+    X = pd.DataFrame({"name": [f"site {at}" for at in site], "code": [f"S-{at * 7}" for at in site]})
+    assert findings(X, (site < 8) + 0.3 * rng.normal(size=400)).overall.verdict == ("interchangeable",) * 2

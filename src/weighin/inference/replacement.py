@@ -88,6 +88,9 @@ class Replacer:
             wanted = np.eye(pooled.max() + 1)[pooled[np.nan_to_num(self.values[rows, position]).astype(int)]]
         else:
             wanted = self.columns[rows, self.encoding.columns_of([position])[0], None].astype(float)
+        if categorical and (source := self._determining(position, without, rows)) is not None:
+            chances = np.eye(pooled.max() + 1)[pooled[np.nan_to_num(self.values[:, position]).astype(int)]]
+            return Dependence(chances, 0.0, 0.0, (source,), (source,))
         if not len(given) or not np.ptp(wanted, axis=0).any():
             return Dependence(np.tile(wanted.mean(axis=0), (len(self.values), 1)))
         columns, places = self.columns[:, given], None if self.places is None else self.places[rows]
@@ -122,6 +125,18 @@ class Replacer:
                 moved = one.scale.inverse(fitted + (one.encode(own)[:, 0] - fitted)[lenders])
                 drawn[..., at] = np.clip(moved, np.nanmin(own), np.nanmax(own))
         return drawn, usable
+
+    def _determining(self, position: int, without: Sequence[int], rows: Ints) -> int | None:
+        """Another input whose value gives away a category's level, as a site's name and number do."""
+        levels, width = self.values[rows, position].astype(int), self.encoding.inputs[position].width
+        errors = len(rows) - np.bincount(levels).max()
+        for other in np.setdiff1d(np.arange(self.values.shape[1]), without).tolist():
+            kinds, codes = np.unique(self.values[rows, other], return_inverse=True)
+            if len(kinds) <= min(len(rows) / 3, 4 * width):
+                counts = np.bincount(codes * width + levels, minlength=len(kinds) * width).reshape(-1, width)
+                if len(rows) - counts.max(axis=1).sum() < 0.02 * errors:
+                    return int(other)
+        return None
 
     def _pooled_levels(self, position: int) -> Ints:
         frequencies = np.array(self.encoding.inputs[position].frequencies)

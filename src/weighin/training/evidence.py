@@ -47,7 +47,7 @@ def train_by_evidence(
     state = _State(batch, layers, decays, owners)
     evidence, calm = -np.inf, 0
     for step in range(steps):
-        curvature, gradient = state.point.normal_equations(max(2500, 12 * state.point.wiring.size))
+        curvature, gradient = state.point.normal_equations(max(2000, 8 * state.point.wiring.size))
         if step % 2 == 0:
             previous, (evidence, determined) = evidence, state.weigh(curvature)
             calm = calm + 1 if evidence - previous < 0.3 * (1 + batch.rows / 500) else 0

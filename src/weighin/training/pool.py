@@ -16,7 +16,7 @@ _POOL_ROWS = 1000
 _SOFTEST, _SHARPEST, _SHARPEST_ALONE = 0.4, 6.0, 16.0
 # The spread of a straight unit's sum: tanh departs from a line by 2% at two such spreads.
 _STRAIGHT = 0.12
-_MOST_STRAIGHT_COLUMNS = 60
+_MOST_STRAIGHT_COLUMNS, _MOST_STRAIGHT_UNITS = 60, 8
 _MOST_PAIRED_COLUMNS = 200
 
 
@@ -35,7 +35,7 @@ def pool_start(batch: Batch, rng: np.random.Generator, units: int | None = None)
 
 
 def linear_start(batch: Batch) -> Layers:
-    """One nearly straight unit for each output, on the columns that forward selection picks."""
+    """Nearly straight units, on the columns that forward selection picks."""
     layers = Layers.constant(batch)
     roots, residuals = _newton_step(Point(batch, *layers.wired()))
     columns, most = batch.whiten(batch.columns), min(_MOST_STRAIGHT_COLUMNS, max(batch.rows // 4, 3))
@@ -46,8 +46,10 @@ def linear_start(batch: Batch) -> Layers:
     picked.append(-1)
     design = columns[picked].astype(float)
     slopes = np.linalg.solve(design @ design.T + 1e-3 * np.eye(len(design)), design @ (residuals / roots).T).T
-    outgoing = np.array([[1.0], [-1.0]]) if batch.classes and len(slopes) == 2 else np.eye(len(slopes))
-    slopes = slopes[: outgoing.shape[1]]
+    # Many classes need no more units than the directions along which they differ.
+    outgoing, sizes, _ = np.linalg.svd(slopes @ design, full_matrices=False)
+    outgoing = outgoing[:, sizes >= 0.05 * sizes[0]][:, :_MOST_STRAIGHT_UNITS]
+    slopes = outgoing.T @ slopes
     reach = (slopes @ batch.columns[picked]).std(axis=1) / (0.5 if batch.classes else _STRAIGHT) + 1e-9
     first = np.zeros((len(slopes), len(columns)))
     first[:, picked] = slopes / reach[:, None]
