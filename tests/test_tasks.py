@@ -1,3 +1,4 @@
+import threading
 import time
 
 import pytest
@@ -53,3 +54,11 @@ def test_an_interrupt_abandons_the_tasks_that_have_not_started():
 def test_bad_jobs_and_seeds_are_refused(call):
     with pytest.raises(InputError):
         call()
+
+
+def test_short_tasks_stay_on_the_calling_thread_unless_threads_are_asked_for():
+    def where(_):
+        return threading.get_ident()
+
+    assert set(Runner().map("", where, range(6))) == {threading.get_ident()}
+    assert threading.get_ident() not in Runner(2).map("", where, range(6))

@@ -1,6 +1,7 @@
 """Run independent pieces of work on threads, or on whichever joblib backend is active."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass, field
@@ -18,13 +19,19 @@ from weighin.errors import InputError
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
+# Seconds that a task must take for threads to pay, and how many of them Python's lock leaves busy.
+_WORTH_THREADS, _MOST_THREADS = 0.15, 4
+
 Progress = Callable[[str, int, int], None]
 """Called with a stage's name, the tasks done and the tasks in all."""
 
 
 @dataclass(frozen=True)
 class Runner:
-    """Where tasks run and who hears of their progress. `jobs=None` or -1 uses every core."""
+    """Where tasks run and who hears of their progress. `jobs` is a number of threads, or -1 for all.
+
+    With `jobs=None`, short tasks run one after another, because threads would mostly wait for Python's lock.
+    """
 
     jobs: int | None = None
     progress: Progress | None = None
@@ -55,9 +62,19 @@ class Runner:
         backend, _ = joblib.parallel.get_active_backend()
         if hasattr(backend, "client"):
             return cluster.run_tasks(backend, tasks, shared, self._sent)
-        jobs = 1 if len(tasks) < 2 else self.jobs or -1
-        parallel = joblib.Parallel(n_jobs=jobs, prefer="threads", return_as="generator")
-        return parallel(joblib.delayed(task)(*shared) for task in tasks)
+        return self._locally(tasks, shared)
+
+    def _locally(self, tasks: Sequence[Callable[..., Any]], shared: Sequence[Any]) -> Iterator[Any]:
+        jobs = self.jobs
+        if jobs is None and tasks:
+            start = time.perf_counter()
+            yield tasks[0](*shared)
+            long = time.perf_counter() - start > _WORTH_THREADS
+            jobs, tasks = min(joblib.cpu_count(), _MOST_THREADS) if long else 1, tasks[1:]
+        parallel = joblib.Parallel(
+            n_jobs=jobs if len(tasks) > 1 else 1, prefer="threads", return_as="generator"
+        )
+        yield from parallel(joblib.delayed(task)(*shared) for task in tasks)
 
     def _tell(self, stage: str, done: int, total: int) -> None:
         if self.progress and total:
