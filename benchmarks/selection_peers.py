@@ -1,15 +1,9 @@
-"""The tables, outer folds and scikit-learn selectors of `benchmarks.selection`.
+"""The tables, outer folds and scikit-learn selectors of `benchmarks.selection`."""
 
-The selectors take many minutes, so their choices and times are kept in a cache file.
-"""
-
-import json
-import tempfile
 import time
 import warnings
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -21,8 +15,8 @@ from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.preprocessing import scale
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
-CACHE = Path(tempfile.gettempdir()) / "weighin-selection-peers.json"
+from benchmarks.real import SHARED as DATA
+
 KEEP = 5
 TABLES = ("Salinas-A", "landsat", "tecator", "octane", "zhengqi")
 TIMED = (("Salinas-A", 1), ("tecator", KEEP), ("zhengqi", KEEP))
@@ -97,10 +91,8 @@ PEERS = RANKINGS | {"RFE": by_elimination, "sequential": by_sequence}
 def choices(name, peer):
     """The columns that a peer picks from each outer fold's training rows."""
     one = problem(name)
-    return _cached(
-        f"{name}: {peer}",
-        lambda: [PEERS[peer](one.X[rows], one.y[rows], one.classes).tolist() for rows, _ in one.folds],
-    )["value"]
+    with warnings.catch_warnings(action="ignore"):
+        return [PEERS[peer](one.X[rows], one.y[rows], one.classes).tolist() for rows, _ in one.folds]
 
 
 def seconds_around_mlp(name, keep):
@@ -110,27 +102,7 @@ def seconds_around_mlp(name, keep):
     network = kind(hidden_layer_sizes=(10,), activation="tanh", solver="lbfgs", max_iter=100, random_state=0)
     selector = feature_selection.SequentialFeatureSelector(network, n_features_to_select=keep)
     y = one.y if one.classes else scale(one.y)
-    return _cached(
-        f"{name}: MLP to {keep}", lambda: selector.fit(scale(one.X), y).get_support(indices=True).tolist()
-    )["seconds"]
-
-
-def _cached(key, compute):
-    if key not in _saved():
-        start = time.process_time()
-        with warnings.catch_warnings(action="ignore"):
-            entry = {"value": compute(), "seconds": time.process_time() - start}
-        CACHE.write_text(json.dumps(_saved() | {key: entry}))
-    return _saved()[key]
-
-
-def _saved():
-    return json.loads(CACHE.read_text()) if CACHE.exists() else {}
-
-
-if __name__ == "__main__":
-    for table in TABLES:
-        for method in PEERS:
-            choices(table, method)
-    for table, count in TIMED:
-        seconds_around_mlp(table, count)
+    start = time.process_time()
+    with warnings.catch_warnings(action="ignore"):
+        selector.fit(scale(one.X), y)
+    return time.process_time() - start

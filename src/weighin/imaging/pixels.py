@@ -12,9 +12,9 @@ from weighin.inference.folds import Folds
 from weighin.model.encoding import Encoding, Input
 from weighin.model.fitting import standardised
 from weighin.model.model import Target
+from weighin.model.sampling import even_rows
 from weighin.model.scale import Scale
 from weighin.pipeline.prepare import FEWEST_ROWS
-from weighin.pipeline.sampling import even_rows
 from weighin.tables.limits import MAX_CLASSES
 
 _MOST_PIXELS, _FEWEST_OF_A_CLASS = 40_000, 200

@@ -8,6 +8,7 @@ import numpy as np
 from weighin.arrays import Floats, Ints
 from weighin.inference.replacement import Replacer, donors
 from weighin.model.model import Model, Predictor
+from weighin.model.sampling import even_sample
 
 _PAIRS = 10_000
 _DIRECTION_ROWS = 600
@@ -32,7 +33,7 @@ def total_effect(
     """The typical change in the prediction when `inputs` are together taken from another row."""
     values = replacer.values[replacer.present(inputs)]
     if rough:
-        values = values[:: 1 + len(values) // 2000]
+        values = even_sample(values, 2000)
     rows = len(values)
     lenders = donors(
         np.ones(rows, bool), int(np.clip((_PAIRS // 10 if rough else _PAIRS) // rows, 2, rows - 1)), rng
@@ -74,9 +75,7 @@ def direction(model: Predictor, values: Floats, position: int, companions: Seque
     """
     inputs = [position, *companions]
     values = values[~np.isnan(values[:, position])]
-    values = (
-        values[:: 1 + len(values) // _DIRECTION_ROWS] if len(np.unique(values[:, position])) > 2 else values
-    )
+    values = even_sample(values, _DIRECTION_ROWS) if len(np.unique(values[:, position])) > 2 else values
     own, together = values[:, position], values[:, inputs]
     grid = np.unique(own)
     if len(grid) < 2:

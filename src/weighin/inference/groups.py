@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from weighin.inference.units import FALSE_DISCOVERY_RATE, Tester, Unit
+from weighin.model.fitting import NEAR_COPY
 
-NEAR_COPY = 0.95
 # An input with less than this share of its variance to itself has a close stand-in.
 CLOSE = 1 - NEAR_COPY**2
 BEYOND_DOUBT = 1e-5

@@ -11,8 +11,9 @@ import numpy as np
 from weighin.arrays import Floats
 from weighin.errors import InputError
 from weighin.measures.probe import Probe
-from weighin.measures.rows import commonest, even_sample, known, spread
+from weighin.measures.rows import commonest, known, spread
 from weighin.model.model import Predictor
+from weighin.model.sampling import even_sample
 
 COVERAGE = 0.95
 """The share of rows whose prediction must stay within the tolerance."""

@@ -9,9 +9,10 @@ import numpy as np
 from weighin.arrays import Floats, Ints
 from weighin.errors import InputError
 from weighin.measures.probe import Probe
-from weighin.measures.rows import commonest, even_sample, known
+from weighin.measures.rows import commonest, known
 from weighin.model.encoding import Input
 from weighin.model.model import Predictor
+from weighin.model.sampling import even_sample
 
 Shape = Literal[
     "raises", "lowers", "rises then falls", "falls then rises", "depends on another input", "varies", "flat"

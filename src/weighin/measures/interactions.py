@@ -7,11 +7,12 @@ import numpy as np
 
 from weighin.arrays import Flags, Floats
 from weighin.errors import InputError
-from weighin.measures.probe import TILE, Probe, narrowed, read_inputs
-from weighin.measures.rows import even_sample, known
+from weighin.measures.probe import TILE, Probe, read_inputs
+from weighin.measures.rows import known
 from weighin.measures.slopes import curvatures
 from weighin.model.encoding import Input
 from weighin.model.model import Model, Predictor
+from weighin.model.sampling import even_sample
 from weighin.tasks import generator
 
 _ROWS = 400
@@ -70,7 +71,7 @@ def pad2(model: Predictor, values: Floats) -> Floats:
         raise InputError("pad2 needs a network's weights, and this model only predicts.")
     sums = np.zeros((values.shape[1], values.shape[1], len(model.target.outputs)))
     if read := read_inputs(model):
-        small = narrowed(model, read)
+        small = model.narrowed(read)
         owners = small.encoding.owners
         step = max(4 * TILE // (len(owners) ** 2 * sums.shape[2]), 16)
         parts = (curvatures(small, values[at : at + step, read]) for at in range(0, len(values), step))

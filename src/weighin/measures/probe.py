@@ -12,7 +12,6 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from weighin.arrays import Floats, Ints
-from weighin.model.encoding import Encoding
 from weighin.model.model import Model, Predictor
 from weighin.network.activations import activate
 from weighin.network.network import Network
@@ -26,16 +25,6 @@ Precision = type[np.floating[Any]]
 def read_inputs(model: Predictor) -> list[int]:
     """The positions of the inputs that can change a prediction."""
     return model.inputs_read if isinstance(model, Model) else list(range(len(model.encoding.inputs)))
-
-
-def narrowed(model: Model, inputs: Sequence[int]) -> Model:
-    """The same model with only some of its inputs, which must include all that it reads."""
-    columns = model.encoding.columns_of(inputs)
-    networks = tuple(
-        Network([one.weights[0][columns], *one.weights[1:]], one.biases, one.activations)
-        for one in model.networks
-    )
-    return Model(Encoding(tuple(model.encoding.inputs[at] for at in inputs)), networks, model.target)
 
 
 class Stack:

@@ -6,18 +6,6 @@ from weighin.arrays import Floats
 from weighin.model.encoding import Input
 
 
-def even_sample(values: Floats, most: int) -> Floats:
-    """At most `most` rows, spread over the table.
-
-    Steps of the golden ratio cannot fall in with a cycle in the rows, as equal steps do in a designed
-    experiment or an hourly log.
-    """
-    if len(values) <= most:
-        return values
-    places = np.arange(len(values)) * 0.6180339887498949 % 1
-    return values[np.sort(np.argpartition(places, most)[:most])]
-
-
 def known(one: Input, cells: Floats) -> Floats:
     """The cells that are not missing, limited to the range that the model responds to."""
     present = cells[~np.isnan(cells)]

@@ -12,9 +12,9 @@ import numpy as np
 
 from weighin.arrays import Flags, Floats
 from weighin.errors import InputError
-from weighin.measures.probe import TILE, Precision, Stack, narrowed, read_inputs
-from weighin.measures.rows import even_sample
+from weighin.measures.probe import TILE, Precision, Stack, read_inputs
 from weighin.model.model import Model, Predictor
+from weighin.model.sampling import even_sample
 from weighin.tasks import generator
 
 BACKGROUND_ROWS = 100
@@ -51,7 +51,7 @@ def shapley_values(
         predictions = 2 ** len(read) * len(values) * len(background) * len(members)
         every = len(read) <= 3 or predictions <= _EXACT_PREDICTIONS if exact is None else exact
         if isinstance(member, Model):
-            blend = _network_blend(narrowed(member, read), values[:, read], background[:, read], every)
+            blend = _network_blend(member.narrowed(read), values[:, read], background[:, read], every)
         else:
             blend = partial(_plain_blend, member, values, background)
         if every:

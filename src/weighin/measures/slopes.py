@@ -6,7 +6,7 @@ import numpy as np
 
 from weighin.arrays import Floats
 from weighin.measures.perturbation import level_spread
-from weighin.measures.probe import Probe, narrowed
+from weighin.measures.probe import Probe
 from weighin.measures.rows import spread
 from weighin.model.encoding import Input
 from weighin.model.model import Model, Target
@@ -28,7 +28,7 @@ def slopes(probe: Probe, *, scaled: bool = False) -> Floats:
     model, values = probe.model, probe.values
     found = np.zeros((len(probe.read), len(values), len(model.target.outputs)))
     if isinstance(model, Model) and probe.read:
-        exact = _column_slopes(narrowed(model, probe.read), values[:, probe.read])
+        exact = _column_slopes(model.narrowed(probe.read), values[:, probe.read])
     for at, position in enumerate(probe.read):
         one, cells = probe.inputs[position], values[:, position]
         if one.levels:

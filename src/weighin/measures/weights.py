@@ -11,7 +11,7 @@ import numpy as np
 
 from weighin.arrays import Floats
 from weighin.errors import InputError
-from weighin.measures.probe import narrowed, read_inputs
+from weighin.measures.probe import read_inputs
 from weighin.model.model import Model
 from weighin.network.network import Network
 
@@ -67,7 +67,7 @@ def tchaban(model: Model, values: Floats, *, signed: bool = False) -> Floats:
     """
     scores = np.zeros((len(model.encoding.inputs), len(model.target.outputs)))
     if read := read_inputs(model):
-        model = narrowed(model, read)
+        model = model.narrowed(read)
         columns = model.encoding.encode(values[:, read])
         products = [_weight_product(network, columns, signed) for network in model.networks]
         scores[read] = _by_input(model, np.mean(products, axis=0))

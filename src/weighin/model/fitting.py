@@ -8,6 +8,7 @@ import pandas as pd
 from weighin.arrays import Floats
 from weighin.model.encoding import Encoding, Input
 from weighin.model.model import Target
+from weighin.model.sampling import even_rows, even_sample
 from weighin.model.scale import Scale
 
 # Quantile skewness past which a variable is bent. A log-normal with a log-sd of 0.5 has 0.39.
@@ -15,11 +16,32 @@ _SKEWED = 0.35
 # A value is extreme when it lies this many 10-90% ranges beyond that range: 6.4 sd for a normal variable.
 _FENCE = 2.0
 _MOST_ROWS = 50_000
+# The correlation past which two inputs are near copies.
+NEAR_COPY = 0.95
 
 
 def fit_encoding(frame: pd.DataFrame) -> Encoding:
     """Standardise numbers, straightening skewed ones and limiting extreme ones; indicate categories."""
-    return Encoding(tuple(_fit_input(str(name), cells) for name, cells in frame.items()))
+    inputs = [_fit_input(str(name), cells) for name, cells in frame.items()]
+    # Near copies stay straight: bending each by its own skew would swamp the differences between them.
+    for at in _bent_near_copies(Encoding(tuple(inputs)), frame):
+        straight = replace(inputs[at].scale, origin=0.0, bend=0.0)
+        inputs[at] = replace(
+            inputs[at], scale=standardised(straight, frame.iloc[:, at].dropna().to_numpy(float))
+        )
+    return Encoding(tuple(inputs))
+
+
+def _bent_near_copies(encoding: Encoding, frame: pd.DataFrame) -> list[int]:
+    bent = [at for at, one in enumerate(encoding.inputs) if one.scale.bend]
+    if not bent:
+        return []
+    cells = encoding.values(frame.iloc[even_rows(len(frame), 1000)])
+    cells = np.where(np.isnan(cells), [one.fill for one in encoding.inputs], cells)
+    cells = np.clip(cells, *np.array([(one.scale.low, one.scale.high) for one in encoding.inputs]).T)
+    cells -= cells.mean(axis=0)
+    cells /= np.linalg.norm(cells, axis=0) + 1e-300
+    return [at for at in bent if np.sum(np.abs(cells[:, at] @ cells) > NEAR_COPY) > 1]
 
 
 def read_target(cells: pd.Series) -> tuple[Target, Floats]:
@@ -92,7 +114,7 @@ def fit_number(name: str, values: Floats) -> Input:
 
 
 def _ordered(values: Floats) -> Floats:
-    return np.sort(values[:: 1 + len(values) // _MOST_ROWS])
+    return np.sort(even_sample(values, _MOST_ROWS))
 
 
 def _quantile(ordered: Floats, share: float) -> float:

@@ -81,16 +81,21 @@ class Model:
         read = np.any([network.weights[0].any(axis=1) for network in self.networks], axis=0)
         return list(dict.fromkeys(self.encoding.owners[read].tolist()))
 
+    def narrowed(self, inputs: Sequence[int]) -> "Model":
+        """The same model with only some of its inputs, which must include all that it reads."""
+        columns = self.encoding.columns_of(inputs)
+        networks = tuple(
+            Network([one.weights[0][columns], *one.weights[1:]], one.biases, one.activations)
+            for one in self.networks
+        )
+        return Model(Encoding(tuple(self.encoding.inputs[at] for at in inputs)), networks, self.target)
+
     @cached_property
-    def _trimmed(self) -> tuple[list[int], Encoding, list[Network]]:
+    def _trimmed(self) -> tuple[list[int], Encoding, tuple[Network, ...]]:
         """The inputs read, with an encoding and networks for them alone: wide tables then cost no more."""
         inputs = self.inputs_read or [0]
-        columns = self.encoding.columns_of(inputs)
-        networks = [
-            Network([network.weights[0][columns], *network.weights[1:]], network.biases, network.activations)
-            for network in self.networks
-        ]
-        return inputs, Encoding(tuple(self.encoding.inputs[at] for at in inputs)), networks
+        narrow = self.narrowed(inputs)
+        return inputs, narrow.encoding, narrow.networks
 
     def predict(self, values: Floats) -> Floats:
         inputs, encoding, networks = self._trimmed

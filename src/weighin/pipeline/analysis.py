@@ -15,17 +15,19 @@ from weighin.inference.units import Members, Tester
 from weighin.model.encoding import Encoding
 from weighin.model.fitting import standardised
 from weighin.model.model import Model, Target
+from weighin.model.sampling import even_rows
 from weighin.model.scale import Scale
 from weighin.network.network import Network
-from weighin.pipeline.findings import Findings, Note, Settings, TargetFindings
+from weighin.pipeline.findings import KEPT_ROWS, Findings, Note, Settings, TargetFindings
 from weighin.pipeline.fitting import FoldFits, Training
 from weighin.pipeline.notes import correlation_notes, leak_notes, row_notes, target_notes
 from weighin.pipeline.prepare import FEWEST_ROWS, Prepared, prepare
-from weighin.pipeline.sampling import KEPT_ROWS, TESTED_ROWS, even_rows
 from weighin.pipeline.target import choose_scale, for_predicting, gross_errors
 from weighin.pipeline.verdicts import Measurer, judge, pooled
 from weighin.tables.records import Dataset
 from weighin.tasks import Runner, generator, one_blas_thread
+
+_TESTED_ROWS = 30_000
 
 
 def analyze_dataset(
@@ -125,7 +127,7 @@ def _analyze_target(rows: _Rows, groups: dict[Members, str], runner: Runner) -> 
     full_model = Model(encoding, networks, target)
     predictive = beats_guessing(targets, outputs, classes)
 
-    tested = even_rows(len(targets), TESTED_ROWS)
+    tested = even_rows(len(targets), _TESTED_ROWS)
     replacer = Replacer(encoding, rows.values[tested], rows.folds.take(tested).places)
     tester = Tester(held_out.take(tested), replacer, frozenset(full_model.inputs_read), rows.seed)
     support = find_support(tester, list(groups), runner, predictive)

@@ -9,6 +9,9 @@ from weighin.tables.records import Reading
 
 MATTERS, INTERCHANGEABLE, NO_EVIDENCE = "matters", "interchangeable", "no evidence"
 
+# The most rows that are kept with a target's findings.
+KEPT_ROWS = 20_000
+
 NoteKind = Literal[
     "missing_cells",  # `count` cells of the input in `names` were filled with its median
     "extreme_cells",  # values of the input in `names` were limited to the range in `numbers`

@@ -13,13 +13,14 @@ from weighin.inference.replacement import Replacer
 from weighin.inference.scores import baseline, beats_guessing, score
 from weighin.inference.support import Support, find_support
 from weighin.inference.units import Tester
+from weighin.measures.probe import read_inputs
 from weighin.model.encoding import Encoding
 from weighin.model.fitting import fit_number, standardised
-from weighin.model.model import Model, Predictor, Target
+from weighin.model.model import Predictor, Target
+from weighin.model.sampling import even_rows
 from weighin.model.scale import Scale
-from weighin.pipeline.findings import Findings, Scheme, Settings, TargetFindings
+from weighin.pipeline.findings import KEPT_ROWS, Findings, Scheme, Settings, TargetFindings
 from weighin.pipeline.notes import correlation_notes, row_notes
-from weighin.pipeline.sampling import KEPT_ROWS, even_rows
 from weighin.pipeline.verdicts import Measurer, judge, pooled
 from weighin.tables.records import Reading
 from weighin.tasks import Runner, one_blas_thread
@@ -102,7 +103,7 @@ def _judge_output(
         scaled = model if classes else _Output(model, output, scale)
         held_out = HeldOut((scaled,), folds, values, targets, classes, overlap=1.0)
         predictive = beats_guessing(targets, held_out.predicted, classes)
-        read = frozenset(model.inputs_read if isinstance(model, Model) else range(count))
+        read = frozenset(read_inputs(model))
         support = find_support(Tester(held_out, replacer, read, settings.seed), [], runner, predictive)
         scores = score(view.target, observed, predicted), baseline(view.target, observed)
     measurer = Measurer.of(view, view, replacer, observed, predicted, folds, settings.seed)

@@ -8,8 +8,8 @@ import numpy as np
 from weighin.arrays import Floats
 from weighin.measures.curves import Curve
 from weighin.measures.probe import Probe
-from weighin.measures.rows import even_sample
 from weighin.model.model import Predictor
+from weighin.model.sampling import even_sample
 
 _POINTS = 10
 _SETTINGS = 48

@@ -9,7 +9,7 @@ from weighin.arrays import Floats, Ints
 from weighin.inference.folds import Folds
 from weighin.model.encoding import Encoding
 from weighin.model.model import Target
-from weighin.pipeline.sampling import even_rows
+from weighin.model.sampling import even_rows
 from weighin.selection.sample import Sample
 
 FOLDS = 5

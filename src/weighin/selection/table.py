@@ -4,15 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from weighin.arrays import Floats, Ints
+from weighin.arrays import Ints
 from weighin.errors import InputError
-from weighin.model.encoding import Encoding
 from weighin.model.fitting import standardised
 from weighin.model.model import Target
+from weighin.model.sampling import even_rows
 from weighin.pipeline.findings import Note, Scheme, Settings
 from weighin.pipeline.notes import row_notes, target_notes
 from weighin.pipeline.prepare import FEWEST_ROWS, Prepared, prepare
-from weighin.pipeline.sampling import even_rows
 from weighin.pipeline.target import choose_scale, gross_errors
 from weighin.selection.findings import Choice, Request
 from weighin.selection.nested import choose
@@ -21,7 +20,6 @@ from weighin.tables.records import Dataset, Reading
 from weighin.tasks import Runner, generator
 
 _MOST_ROWS = 100_000
-_NEAR_COPIES = 0.95
 _LEAKING = 0.99
 
 
@@ -53,7 +51,7 @@ def table_problem(prepared: Prepared, seed: int) -> tuple[Problem, Ints, tuple[N
     if len(rows) < FEWEST_ROWS or len(np.unique(prepared.folds.fold[rows])) < 2:
         raise InputError(f"Too few rows have a value for every target: {len(rows)}.")
     notes = row_notes("no_target", lacking, numbers, target.names)
-    encoding = _in_step(prepared.encoding, prepared.values[rows])
+    encoding = prepared.encoding
     gross, scales = np.zeros(len(rows), bool), []
     if not target.classes:
         columns, rng = encoding.encode(prepared.values[rows]), generator(seed, 1)
@@ -80,24 +78,6 @@ def _joint_target(targets: tuple[Target, ...]) -> Target:
     if classed := next((one.names[0] for one in targets if one.classes), None):
         raise InputError(f"{classed!r} holds classes, so select for it alone, without other targets.")
     return Target(tuple(one.names[0] for one in targets))
-
-
-def _in_step(encoding: Encoding, values: Floats) -> Encoding:
-    """Near copies stay on a straight scale: bending each by its own skew would swamp their differences."""
-    bent = [at for at, one in enumerate(encoding.inputs) if one.scale.bend]
-    cells = values[even_rows(len(values), 1000)]
-    cells = np.where(np.isnan(cells), [one.fill for one in encoding.inputs], cells)
-    lows, highs = np.array([(one.scale.low, one.scale.high) for one in encoding.inputs]).T
-    cells = np.clip(cells, lows, highs)
-    cells -= cells.mean(axis=0)
-    cells /= np.linalg.norm(cells, axis=0) + 1e-300
-    inputs = list(encoding.inputs)
-    for at in bent:
-        if (np.abs(cells[:, at] @ cells) > _NEAR_COPIES).sum() > 1:
-            known = values[~np.isnan(values[:, at]), at]
-            straight = replace(inputs[at].scale, origin=0.0, bend=0.0)
-            inputs[at] = replace(inputs[at], scale=standardised(straight, known))
-    return Encoding(tuple(inputs))
 
 
 def _leak_notes(choice: Choice) -> list[Note]:

@@ -8,13 +8,13 @@ import numpy as np
 from weighin.arrays import Flags, Floats, Ints
 from weighin.inference.scores import score
 from weighin.measures.table import measure, pool_outputs
+from weighin.model.sampling import even_rows
 from weighin.network.network import Network
 from weighin.pipeline.recipes.findings import Accuracy, RecipeTarget, Scores, Variant
 from weighin.pipeline.recipes.fitting import Rows, fit
 from weighin.pipeline.recipes.ranking import pooled, screen, shares
 from weighin.pipeline.recipes.settings import Recipe
 from weighin.pipeline.recipes.splits import Split
-from weighin.pipeline.sampling import even_rows
 
 # Rows on which a measure is taken, and rows kept with the findings.
 _MEASURED_ROWS = 20_000

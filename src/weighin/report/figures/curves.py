@@ -10,7 +10,7 @@ import numpy as np
 
 from weighin.arrays import Floats
 from weighin.measures.curves import Curve
-from weighin.measures.rows import even_sample
+from weighin.model.sampling import even_sample
 from weighin.report.figures.canvas import Canvas
 from weighin.report.figures.labels import fit, widest, wrap
 from weighin.report.figures.style import DASHES, GREY, MARKERS, SERIES

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from weighin.arrays import Floats
-from weighin.measures.rows import even_sample
 from weighin.measures.table import available, measure, pool_outputs
 from weighin.model.model import Model, Predictor
+from weighin.model.sampling import even_sample
 from weighin.report.blocks import Block, Cell, Figure, Section, Table, Text, aligned
 from weighin.report.factors import Factor
 from weighin.report.figures.dots import draw_against, draw_measures, draw_repeats

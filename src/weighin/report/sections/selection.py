@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from weighin.pipeline.sampling import KEPT_ROWS, even_rows
+from weighin.model.sampling import even_rows
+from weighin.pipeline.findings import KEPT_ROWS
 from weighin.report.blocks import Block, Bullets, Figure, Section, Summary, Table, Text
 from weighin.report.figures.fit import draw_predictions
 from weighin.report.provenance import Provenance
