@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 from scipy.linalg import solve_toeplitz
-from scipy.special import stdtr
+from scipy.special import ndtr, stdtr
 
 from weighin.arrays import Floats, Ints
 from weighin.inference.folds import Folds
@@ -60,15 +60,19 @@ class Covariance:
         signal = (signals[0] + signals[1]) / 2
         if modelled is None:
             modelled = float(np.vdot(errors, errors) * np.vdot(signal, signal)) / len(errors)
-        total = (np.vdot(residuals[0], signals[1]) + np.vdot(residuals[1], signals[0])) / 2
+        products = np.einsum("hro,hro->r", residuals, signals[::-1]) / 2
         terms = np.einsum("ro,ro->r", errors, signal)
-        variance, freedom = max(modelled, terms @ terms), len(terms) - 1
-        if self.folds.block is not None:
-            sums = np.bincount(self._stretches, terms)
-            # Satterthwaite: a variance that rests on a few stretches is itself uncertain.
-            even = 3 * (sums @ sums) ** 2 / (np.sum(sums**4) + 1e-300)
-            variance, freedom = max(variance, sums @ sums), max(min(int(np.count_nonzero(sums)), even) - 1, 1)
-        return float(stdtr(freedom, -total / np.sqrt(overlap * variance + 1e-300)))
+        variance, total = max(modelled, terms @ terms), products.sum()
+        if self.folds.block is None:
+            return float(stdtr(len(terms) - 1, -total / np.sqrt(overlap * variance + 1e-300)))
+        sums = np.bincount(self._stretches, terms)
+        # Satterthwaite: a variance that rests on a few stretches is itself uncertain.
+        freedom = min(int(np.count_nonzero(sums)), 3 * (sums @ sums) ** 2 / (np.sum(sums**4) + 1e-300)) - 1
+        p_value = stdtr(max(freedom, 1), -total / np.sqrt(overlap * max(variance, sums @ sums) + 1e-300))
+        # A few lucky jumps leave small errors, and so a small variance. Modest evidence must therefore also
+        # be spread over the stretches; overwhelming evidence keeps half of its strength regardless.
+        spread = ndtr(-total / (np.linalg.norm(np.bincount(self._stretches, products)) + 1e-300))
+        return float(max(p_value, min(2 * spread, np.sqrt(p_value) / 2)))
 
     @cached_property
     def _stretches(self) -> Ints:

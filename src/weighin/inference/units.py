@@ -61,14 +61,26 @@ class Tester:
         reliance = self._weigh(read, *replacer.free(read, held_out.draws, rng))
         if reliance.p_value > 2 * FALSE_DISCOVERY_RATE:
             return Unit(members, reliance, reliance, {})
-        # In a spectrum or a large group, planes leave too little for a network to be worth its time.
-        quick = len(read) > _MANY or int(np.sum(replacer.correlations(read[:1]) > 0.99)) > _MANY
+        # Planes are tried first. An input that fails against them needs no network to fail it, and in a
+        # spectrum or a large group they leave too little for one to be worth its time.
+        unit = self._given_others(members, reliance, rng, quick=True)
+        crowded = len(read) > _MANY or np.sum(replacer.correlations(read[:1]) > 0.99) > _MANY
+        categories = all(replacer.encoding.inputs[member].levels for member in read)
+        if crowded or categories or unit.evidence.p_value > 4 * FALSE_DISCOVERY_RATE:
+            return unit
+        return self._given_others(members, reliance, rng, quick=False)
+
+    def _given_others(
+        self, members: Members, reliance: Evidence, rng: np.random.Generator, quick: bool
+    ) -> Unit:
+        read, replacer = [member for member in members if member in self.read], self.replacer
         dependences = {member: replacer.dependence(member, members, rng, quick) for member in read}
         if not any(dependence.parents for dependence in dependences.values()):
-            return Unit(members, reliance, reliance, dependences)
-        if all(dependence.unexplained < 1e-5 for dependence in dependences.values()):
-            return Unit(members, nothing, reliance, dependences)
-        evidence = self._weigh(read, *replacer.conditional(dependences, held_out.draws, rng))
+            evidence = reliance
+        elif all(dependence.unexplained < 1e-5 for dependence in dependences.values()):
+            evidence = Evidence.none(len(reliance.class_p_values))
+        else:
+            evidence = self._weigh(read, *replacer.conditional(dependences, self.held_out.draws, rng))
         return Unit(members, evidence, reliance, dependences)
 
     def _weigh(self, read: list[int], replacements: Floats, usable: Flags) -> Evidence:
