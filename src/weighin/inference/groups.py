@@ -94,8 +94,8 @@ class _Search:
     def _confirmed_twins(self, unit: Unit) -> set[int]:
         """Confirmed inputs that the data cannot tell from this one after all.
 
-        They are the groups that all but determine it, a near copy of which the model uses both, or the source
-        of a curved input that passed its test.
+        They are the groups that all but determine it, a near copy of which the model uses both, or the twin
+        or source of an input that passed its test but may not stand alone.
         """
         ((member, dependence),) = unit.dependences.items()
         main = [parent for parent in dependence.main if parent in self.home and parent not in self.named]
@@ -106,6 +106,7 @@ class _Search:
         }
         copy = self.tester.replacer.correlations([member])[0, main[0]] > NEAR_COPY
         used = unit.reliance.change > self.home[main[0]].reliance.change / 3
-        if (copy and used) or (unit.curved and unit.evidence.p_value < BEYOND_DOUBT):
+        level = BEYOND_DOUBT if unit.curved else FALSE_DISCOVERY_RATE if unit.twinned else 0
+        if (copy and used) or unit.evidence.p_value < level:
             twins.add(main[0])
         return twins

@@ -53,7 +53,7 @@ def find_support(tester: Tester, named_groups: list[Members], runner: Runner, pr
     taken = {member for unit in confirmed for member in unit.members}
     others = [unit for unit in units if unit.members[0] not in taken]
     # Groups count as discoveries too. And with no twin left to hide, the usual evidence is enough.
-    p_values = [1.0 if unit.curved else unit.evidence.p_value for unit in others]
+    p_values = [1.0 if unit.curved or unit.twinned else unit.evidence.p_value for unit in others]
     late = benjamini_hochberg(np.array([*p_values, *[0.0] * len(confirmed)]))[: len(others)]
     return Support((*confirmed, *others), np.concatenate([np.ones(len(confirmed), bool), late]))
 
@@ -68,8 +68,10 @@ def _stands_alone(unit: Unit, wide: bool) -> bool:
     The little that is left of an input means nothing when it is the error of a curve, or of a plane chosen
     from more inputs than there are rows.
     """
-    if len(unit.members) > 1 or (unit.unexplained > CLOSE and not unit.curved):
+    if len(unit.members) > 1 or (unit.unexplained > CLOSE and not unit.curved and not unit.twinned):
         return True
     if (unit.curved or wide) and unit.unexplained < 0.02:
         return False
-    return unit.evidence.p_value < (BEYOND_DOUBT if unit.curved or unit.unexplained < 0.005 else 0.002)
+    if unit.curved or unit.unexplained < 0.005:
+        return unit.evidence.p_value < BEYOND_DOUBT
+    return unit.evidence.p_value < (1e-4 if unit.twinned else 0.002)

@@ -30,6 +30,14 @@ class Unit:
         return min((dependence.unexplained for dependence in self.dependences.values()), default=1.0)
 
     @property
+    def twinned(self) -> bool:
+        """Whether it is one input that a single other predicts closely, with a correlation over about 0.9."""
+        return len(self.members) == 1 and any(
+            dependence.unexplained < 0.19 and len(dependence.main) == 1
+            for dependence in self.dependences.values()
+        )
+
+    @property
     def curved(self) -> bool:
         """Whether it is mostly a curved function of other inputs.
 
