@@ -83,6 +83,13 @@ def all_drifting(rng):
     return Case(X, _target(rng, X, 0.3) + 0.6 * drift(rng, ROWS))
 
 
+def shared_trend(rng):
+    """The useless input and the target both creep upwards."""
+    X, trend = _inputs(rng), np.linspace(0, 3, ROWS)
+    X["e"] = trend + 0.2 * X["e"]
+    return Case(X, _target(rng, X) + trend)
+
+
 def batches(rng):
     """About twenty batches in a row; the useless input and an unmeasured cause change from batch to batch."""
     X, batch = _inputs(rng), np.searchsorted(np.sort(rng.integers(ROWS, size=19)), np.arange(ROWS))
@@ -182,6 +189,7 @@ CASES = {
     "every row three times": tripled,
     "drifting columns": drifting,
     "everything drifts": all_drifting,
+    "shared trend": shared_trend,
     "batches": batches,
     "-9999 in an input": sentinels,
     "gross errors in y": gross_errors,

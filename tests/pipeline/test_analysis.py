@@ -1,5 +1,6 @@
 """What users of other tools ran into, and what the findings must say."""
 
+import itertools
 import random
 
 import numpy as np
@@ -205,3 +206,9 @@ def test_two_codings_of_a_category_with_many_levels_are_one_group(rng):
     site = rng.integers(25, size=400)
     X = pd.DataFrame({"name": [f"site {at}" for at in site], "code": [f"S-{at * 7}" for at in site]})
     assert findings(X, (site < 8) + 0.3 * rng.normal(size=400)).overall.verdict == ("interchangeable",) * 2
+
+
+def test_a_designed_experiment_in_standard_order_keeps_its_slowest_factors(rng):
+    X = np.array(list(itertools.product([0.0, 1], [0, 1], [0, 1, 2], [0, 1, 2], [0, 1, 2])))
+    verdicts = findings(X, X @ [1, 1, 0.5, 0.5, 0] + 0.4 * rng.normal(size=len(X))).overall.verdict
+    assert verdicts == (*["matters"] * 4, "no evidence")

@@ -13,14 +13,19 @@ from weighin.inference.folds import Folds
 # A residual counts for at most this many robust standard deviations.
 _MOST_PULL = 2.5
 _MOST_LAGS = 10
+_TREND_DEGREE = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Covariance:
-    """`errors` (rows x outputs) are those of the full model, and set the noise."""
+    """`errors` (rows x outputs) are those of the full model, and set the noise.
+
+    `trend_counts` is for an input that the table is sorted by: the trend is then that input itself.
+    """
 
     folds: Folds
     errors: Floats
+    trend_counts: bool = False
 
     def p_value(
         self, left: Floats, signals: Floats, outputs: slice, chances: Floats | None, overlap: float
@@ -97,10 +102,21 @@ class Covariance:
         covariances[0] = 1.001 * covariances[0] + 1e-12
         return np.asarray(solve_toeplitz(covariances[:-1], covariances[1:]))
 
-    def _whiten(self, series: Floats) -> Floats:
+    @cached_property
+    def _trends(self) -> Floats:
+        """An orthonormal basis (rows x terms) of the slowest changes, as they look after whitening."""
+        trends = np.polynomial.legendre.legvander(np.linspace(-1, 1, len(self.errors)), _TREND_DEGREE)
+        return np.asarray(np.linalg.qr(self._fresh(trends))[0])
+
+    def _fresh(self, series: Floats) -> Floats:
         """Take out what earlier rows foretell (Cochrane and Orcutt 1949)."""
         fresh = series.copy()
         for lag, weight in enumerate(self._memory, 1):
             fresh[..., lag:, :] -= weight * series[..., :-lag, :]
         fresh[..., :1, :] = 0
         return fresh
+
+    def _whiten(self, series: Floats) -> Floats:
+        """The fresh part, less any trend: two trends agree so well that they leave no error to warn of it."""
+        fresh = self._fresh(series)
+        return fresh if self.trend_counts else fresh - self._trends @ (self._trends.T @ fresh)

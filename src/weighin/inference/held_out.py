@@ -15,6 +15,7 @@ from scipy.special import chdtrc, ndtri
 from weighin.arrays import Flags, Floats, Ints
 from weighin.inference.covariance import Covariance
 from weighin.inference.folds import Folds
+from weighin.inference.order import is_sorted
 from weighin.model.model import Predictor
 
 # Probabilities are softened by this much before their logarithm is taken.
@@ -74,10 +75,6 @@ class HeldOut:
     def _parts(self) -> list[tuple[Predictor, Ints]]:
         return [(self.models[self.folds.fold[rows[0]]], rows) for rows in self.folds.held_out()]
 
-    @cached_property
-    def _covariance(self) -> Covariance:
-        return Covariance(self.folds, self.targets - self.predicted)
-
     @property
     def draws(self) -> int:
         return 2 * int(np.clip(4000 // len(self.values), 2, 12))
@@ -96,24 +93,32 @@ class HeldOut:
         # Each factor takes g from its own half of the draws, so that their noise does not correlate.
         halves = changed.reshape(2, -1, *self.targets.shape)
         expected, mask = halves.mean(axis=1), usable[:, None]
+        is_key = self.folds.in_order and all(is_sorted(self.values[:, at], False) for at in inputs)
+        covariance = Covariance(self.folds, self.targets - self.predicted, trend_counts=is_key)
         if news is not None:
             news = news.reshape(2, -1, len(usable), 1).mean(axis=1) * mask
         if not self.classes:
-            p_value = self._p_value(expected, (self.predicted - expected) * mask, news, slice(None))
+            p_value = self._p_value(
+                covariance, expected, (self.predicted - expected) * mask, news, slice(None)
+            )
             return Evidence(p_value, np.empty(0), change)
         logs = (np.log(self.predicted + _SOFTENING) - np.log(halves + _SOFTENING).mean(axis=1)) * mask
         against = np.log(1 + _SOFTENING - self.predicted) - np.log(1 + _SOFTENING - halves).mean(axis=1)
         odds = logs - against * mask
-        each = [self._p_value(expected, odds, news, slice(at, at + 1)) for at in range(odds.shape[-1])]
-        return Evidence(self._p_value(expected, logs, news, slice(None)), np.array(each), change)
+        each = [
+            self._p_value(covariance, expected, odds, news, slice(at, at + 1)) for at in range(odds.shape[-1])
+        ]
+        return Evidence(self._p_value(covariance, expected, logs, news, slice(None)), np.array(each), change)
 
-    def _p_value(self, expected: Floats, signals: Floats, news: Floats | None, outputs: slice) -> float:
+    def _p_value(
+        self, covariance: Covariance, expected: Floats, signals: Floats, news: Floats | None, outputs: slice
+    ) -> float:
         """`expected` (g), `signals` (f - g, in logs for classes) and `news` are halves x rows x outputs."""
         expected, signals = expected[..., outputs], signals[..., outputs]
         if np.abs(signals).max() < 1e-7:
             return 1.0
         left, chances = self.targets[:, outputs] - expected, expected.mean(axis=0) if self.classes else None
-        p_value = self._covariance.p_value(left, signals, outputs, chances, self.overlap)
+        p_value = covariance.p_value(left, signals, outputs, chances, self.overlap)
         if news is None or not news.any():
             return p_value
         # The straight part of the signal has no wiggles to overfit, so it shows a weak slope sooner (Shah and
@@ -121,5 +126,5 @@ class HeldOut:
         straight = news * (news[::-1] * signals).sum(axis=(0, 1)) / np.sum(news**2)
         if np.abs(straight).max() < 1e-7:
             return p_value
-        score = -ndtri(min(self._covariance.p_value(left, straight, outputs, chances, 1.0), 0.5))
+        score = -ndtri(min(covariance.p_value(left, straight, outputs, chances, 1.0), 0.5))
         return min(p_value, 2 * float(chdtrc(max(signals.shape[-1] - 1, 1), score**2)))
