@@ -3,11 +3,11 @@
     python -m benchmarks.speed [--shapes NAME ...] [--jobs 2] [--scaling]
 
 Each measurement is a process of its own, warmed up on a small table so that imports are not timed.
+On small tables the peer also runs with one job, and its better time counts.
 """
 
 import argparse
 import json
-import os
 import resource
 import subprocess
 import sys
@@ -15,6 +15,7 @@ import time
 
 import numpy as np
 import pandas as pd
+import psutil
 
 from benchmarks.peers import METHODS
 from benchmarks.real import SHARED, real_table
@@ -55,11 +56,17 @@ def measure_here(method, shape, jobs):
     wall, cpu = time.perf_counter(), _cpu()
     METHODS[method](X, y, jobs=jobs)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    peak += sum(worker.memory_info().rss for worker in _processes()[1:]) / 2**20
     print(json.dumps([time.perf_counter() - wall, _cpu() - cpu, peak]))
 
 
+def _processes():
+    """This process and its workers."""
+    return [psutil.Process(), *psutil.Process().children(recursive=True)]
+
+
 def _cpu():
-    return sum(os.times()[:4])
+    return sum(sum(process.cpu_times()[:2]) for process in _processes())
 
 
 def measure(method, shape, jobs, limit=None):
@@ -75,11 +82,13 @@ def measure(method, shape, jobs, limit=None):
         "--jobs",
         str(jobs),
     ]
-    try:
-        done = subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=limit)
-    except subprocess.TimeoutExpired:
-        return None
-    return json.loads(done.stdout.splitlines()[-1])
+    with psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        try:
+            return json.loads(process.communicate(timeout=limit)[0].splitlines()[-1])
+        except subprocess.TimeoutExpired:
+            for running in [*process.children(recursive=True), process]:
+                running.kill()
+            return None
 
 
 def compare(shapes, jobs, limit):
@@ -89,6 +98,8 @@ def compare(shapes, jobs, limit):
     ratios = []
     for shape in shapes:
         ours, theirs = measure("weighin", shape, jobs), measure("hidimstat", shape, jobs, limit + 10)
+        if theirs and theirs[0] < 10:
+            theirs = min(theirs, measure("hidimstat", shape, 1))
         ratios.append((theirs[0] if theirs else limit) / ours[0])
         peer = "{:.2f}, {:.2f}, {:.0f}".format(*theirs) if theirs else f"stopped after {limit}"
         ratio = f"{'' if theirs else 'over '}{ratios[-1]:.1f}"

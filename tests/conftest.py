@@ -11,3 +11,9 @@ def shared():
     if not (SHARED / "data").is_dir():
         pytest.skip("../shared is absent")
     return SHARED
+
+
+@pytest.fixture
+def threads(monkeypatch):
+    """Use the threads that `jobs` allows however short the tasks are."""
+    monkeypatch.setattr("weighin.tasks._WORTH_THREADS", -1)

@@ -12,9 +12,10 @@ def blas_threads(_=None):
     return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
 
+@pytest.mark.usefixtures("threads")
 def test_outcomes_keep_the_order_of_the_items():
     def slow_first(item, offset):
-        time.sleep(0.03 * (item == 0))
+        time.sleep(0.03 * (item == 1))
         return item + offset
 
     heard = []
@@ -23,6 +24,7 @@ def test_outcomes_keep_the_order_of_the_items():
     assert heard == [("adding", done, 3) for done in range(4)]
 
 
+@pytest.mark.usefixtures("threads")
 def test_blas_has_one_thread_inside_and_gets_its_own_back():
     with threadpool_limits(2, "blas"):
         before = blas_threads()
@@ -31,6 +33,7 @@ def test_blas_has_one_thread_inside_and_gets_its_own_back():
 
 
 @pytest.mark.filterwarnings("ignore:.*been cancelled")
+@pytest.mark.usefixtures("threads")
 def test_an_interrupt_abandons_the_tasks_that_have_not_started():
     started = []
 
@@ -39,7 +42,7 @@ def test_an_interrupt_abandons_the_tasks_that_have_not_started():
         time.sleep(0.01)
 
     def interrupt(stage, done, total):
-        if done:
+        if done > 1:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
@@ -56,9 +59,10 @@ def test_bad_jobs_and_seeds_are_refused(call):
         call()
 
 
-def test_short_tasks_stay_on_the_calling_thread_unless_threads_are_asked_for():
-    def where(_):
+def test_only_long_tasks_leave_the_calling_thread():
+    def where(seconds):
+        time.sleep(seconds)
         return threading.get_ident()
 
-    assert set(Runner().map("", where, range(6))) == {threading.get_ident()}
-    assert threading.get_ident() not in Runner(2).map("", where, range(6))
+    assert set(Runner(2).map("", where, [0] * 6)) == {threading.get_ident()}
+    assert threading.get_ident() not in Runner(2).map("", where, [0.2, 0, 0])[1:]

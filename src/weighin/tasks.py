@@ -28,9 +28,9 @@ Progress = Callable[[str, int, int], None]
 
 @dataclass(frozen=True)
 class Runner:
-    """Where tasks run and who hears of their progress. `jobs` is a number of threads, or -1 for all.
+    """Where tasks run and who hears of their progress. `jobs` is the most threads, or -1 for all.
 
-    With `jobs=None`, short tasks run one after another, because threads would mostly wait for Python's lock.
+    Short tasks run one after another regardless, because threads would mostly wait for Python's lock.
     """
 
     jobs: int | None = None
@@ -65,16 +65,15 @@ class Runner:
         return self._locally(tasks, shared)
 
     def _locally(self, tasks: Sequence[Callable[..., Any]], shared: Sequence[Any]) -> Iterator[Any]:
-        jobs = self.jobs
-        if jobs is None and tasks:
-            start = time.perf_counter()
-            yield tasks[0](*shared)
-            long = time.perf_counter() - start > _WORTH_THREADS
-            jobs, tasks = min(joblib.cpu_count(), _MOST_THREADS) if long else 1, tasks[1:]
-        parallel = joblib.Parallel(
-            n_jobs=jobs if len(tasks) > 1 else 1, prefer="threads", return_as="generator"
-        )
-        yield from parallel(joblib.delayed(task)(*shared) for task in tasks)
+        if not tasks:
+            return
+        start = time.perf_counter()
+        first = tasks[0](*shared)
+        long = time.perf_counter() - start > _WORTH_THREADS and len(tasks) > 2
+        yield first
+        jobs = self.jobs or min(joblib.cpu_count(), _MOST_THREADS)
+        parallel = joblib.Parallel(n_jobs=jobs if long else 1, prefer="threads", return_as="generator")
+        yield from parallel(joblib.delayed(task)(*shared) for task in tasks[1:])
 
     def _tell(self, stage: str, done: int, total: int) -> None:
         if self.progress and total:

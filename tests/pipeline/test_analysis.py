@@ -91,7 +91,7 @@ def test_equal_effects_are_tied(rng):
     assert findings(X, X @ [1, 1, 0.1] + 0.2 * rng.normal(size=600)).overall.rank.tolist() == [1, 1, 3]
 
 
-def test_the_seed_alone_decides_the_numbers(rng):
+def test_the_seed_alone_decides_the_numbers(rng, threads):
     X = rng.normal(size=(3000, 4))
     y = X[:, 0] * X[:, 1] + rng.normal(size=3000)
     before = np.random.get_state()[1].copy(), random.getstate()

@@ -51,7 +51,7 @@ def analyze(
         order: Forces "shuffled" or "blocks" folds, which are otherwise chosen from the data.
         recipe: Also runs a published method: "pso-garson", "miv" or "ga-sensitivity".
         settings: Changes to the recipe, such as `{"swarm.particles": 50}`.
-        seed: Fixes every random choice. The numbers do not depend on `jobs`, the number of threads.
+        seed: Fixes every random choice. The numbers do not depend on `jobs`, the most threads.
         progress: Called with a stage's name, the tasks done and the tasks in all.
         lang: "en" or "zh", for the summary, report and figures.
         tolerance: How far the target may move; the report then gives each input's allowed range.

@@ -121,9 +121,7 @@ Settings = Annotated[
     _option(_RUNNING, "--set", metavar="KEY=VALUE", help="Change a recipe's setting: swarm.particles=50."),
 ]
 Seed = Annotated[int, Option(min=0, metavar="N", help="Fixes every random choice.", rich_help_panel=_RUNNING)]
-Jobs = Annotated[
-    int | None, _option(_RUNNING, "--jobs", metavar="N", help="Threads. Default: as many as pay.")
-]
+Jobs = Annotated[int | None, _option(_RUNNING, "--jobs", metavar="N", help="The most threads. Default: 4.")]
 Scheduler = Annotated[
     str | None, _option(_RUNNING, "--scheduler", metavar="ADDRESS", help="Train on this Dask cluster.")
 ]
