@@ -21,6 +21,7 @@ from weighin.report.provenance import Provenance
 from weighin.report.words import Words
 from weighin.storage.folders import replacing_file
 from weighin.storage.runs import write_run
+from weighin.tasks import one_blas_thread
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -125,7 +126,8 @@ class Outcome(ABC, Generic[RunType]):
     @cached_property
     def summary(self) -> Summary:
         """The sentences, tables and figures that the terminal text and the report are drawn from."""
-        return self._summarize(self.record.style)
+        with one_blas_thread():
+            return self._summarize(self.record.style)
 
     def styled(
         self, *, lang: str | None = None, figures: str | None = None, tolerance: Tolerance = None

@@ -8,6 +8,7 @@ from typing import Literal
 
 from weighin.report.figures.canvas import Canvas
 from weighin.report.words import Words, number
+from weighin.tasks import one_blas_thread
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,8 @@ class Summary:
 
     @cached_property
     def sections(self) -> tuple[Section, ...]:
-        return tuple(self.each_section())
+        with one_blas_thread():
+            return tuple(self.each_section())
 
     def each_section(self) -> Iterator[Section]:
         """The sections that hold anything, each computed when it is reached."""
