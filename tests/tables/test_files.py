@@ -22,7 +22,7 @@ def test_no_such_file(tmp_path):
         ("", "is empty"),
         ("\n \n", "is empty"),
         ("a,b,c\n", "no rows"),
-        (gzip.compress(b"a,b\n1,2\n"), "archive"),
+        (gzip.compress(b"a,b\n1,2\n", mtime=0), "archive"),
         ("<html><table><tr><td>1</td></tr></table></html>", "HTML"),
         ('[{"a": 1}]', "JSON"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not a table"),
