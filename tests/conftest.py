@@ -16,4 +16,4 @@ def shared():
 @pytest.fixture
 def threads(monkeypatch):
     """Use the threads that `jobs` allows however short the tasks are."""
-    monkeypatch.setattr("weighin.tasks._WORTH_THREADS", -1)
+    monkeypatch.setattr("weighin.threads._WORTH_THREADS", 0)

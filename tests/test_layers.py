@@ -11,8 +11,9 @@ import weighin
 
 ROWS = [
     {"arrays", "errors"},
-    {"cluster"},
+    {"cluster", "threads"},
     {"tasks"},
+    {"kernels"},
     {"network"},
     {"tables"},
     {"model"},

@@ -1,6 +1,8 @@
+import os
 import threading
 import time
 
+import joblib
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -59,10 +61,27 @@ def test_bad_jobs_and_seeds_are_refused(call):
         call()
 
 
-def test_only_long_tasks_leave_the_calling_thread():
+def test_threads_join_only_once_a_task_proves_long(monkeypatch):
     def where(seconds):
         time.sleep(seconds)
         return threading.get_ident()
 
-    assert set(Runner(2).map("", where, [0] * 6)) == {threading.get_ident()}
-    assert threading.get_ident() not in Runner(2).map("", where, [0.2, 0, 0])[1:]
+    assert len(set(Runner(2).map("", where, [0.3, 0.3, 0]))) == 2
+    assert set(Runner(1).map("", where, [0.02] * 3)) == {threading.get_ident()}
+    monkeypatch.setattr("weighin.threads._WORTH_THREADS", 30)
+    assert len(set(Runner(2).map("", where, [0.01] * 6))) == 1
+
+
+@pytest.mark.parametrize("error", [IndexError, InputError])
+def test_an_error_on_a_thread_reaches_the_caller(error):
+    def fail(item):
+        if item == 2:
+            raise error("the third")
+
+    with pytest.raises(error, match="the third"):
+        Runner(2).map("", fail, range(4))
+
+
+def test_a_backend_chosen_in_joblib_is_used():
+    with joblib.parallel_config(backend="loky"):
+        assert os.getpid() not in Runner(2).map("", lambda _: os.getpid(), range(2))

@@ -1,7 +1,6 @@
 """Run independent pieces of work on threads, or on whichever joblib backend is active."""
 
 import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass, field
@@ -13,14 +12,14 @@ import numpy as np
 import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the controller below sees it)
 from threadpoolctl import ThreadpoolController
 
-from weighin import cluster
+from weighin import cluster, threads
 from weighin.errors import InputError
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-# Seconds that a task must take for threads to pay, and how many of them Python's lock leaves busy.
-_WORTH_THREADS, _MOST_THREADS = 0.15, 4
+# Python's lock leaves no more threads than this busy.
+_MOST_THREADS = 4
 
 Progress = Callable[[str, int, int], None]
 """Called with a stage's name, the tasks done and the tasks in all."""
@@ -59,21 +58,15 @@ class Runner:
         return outcomes
 
     def _start(self, tasks: Sequence[Callable[..., Any]], shared: Sequence[Any]) -> Any:
-        backend, _ = joblib.parallel.get_active_backend()
+        backend, _ = joblib.parallel.get_active_backend(prefer="threads")
         if hasattr(backend, "client"):
             return cluster.run_tasks(backend, tasks, shared, self._sent)
-        return self._locally(tasks, shared)
-
-    def _locally(self, tasks: Sequence[Callable[..., Any]], shared: Sequence[Any]) -> Iterator[Any]:
-        if not tasks:
-            return
-        start = time.perf_counter()
-        first = tasks[0](*shared)
-        long = time.perf_counter() - start > _WORTH_THREADS and len(tasks) > 2
-        yield first
-        jobs = self.jobs or min(joblib.cpu_count(), _MOST_THREADS)
-        parallel = joblib.Parallel(n_jobs=jobs if long else 1, prefer="threads", return_as="generator")
-        yield from parallel(joblib.delayed(task)(*shared) for task in tasks[1:])
+        jobs = backend.effective_n_jobs(self.jobs or min(joblib.cpu_count(), _MOST_THREADS))
+        if jobs == 1 or len(tasks) < 2:
+            return (task(*shared) for task in tasks)
+        if getattr(backend, "uses_threads", False):
+            return threads.run_tasks(tasks, shared, jobs)
+        return joblib.Parallel(jobs, return_as="generator")(joblib.delayed(task)(*shared) for task in tasks)
 
     def _tell(self, stage: str, done: int, total: int) -> None:
         if self.progress and total:

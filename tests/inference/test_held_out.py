@@ -19,7 +19,7 @@ def p_values(seed):
     X = rng.normal(size=(150, 2)) @ [[1, 0.8], [0, 0.6]]
     y = X[:, :1] + rng.normal(size=(150, 1))
     model = Model(ENCODING, (Network([[[0.6], [0.4]]], [[0]], ["linear"]),), Target(("y",), (Scale(),)))
-    held_out = HeldOut((model,), Folds(np.zeros(150, int)), X, y, classes=False, overlap=1)
+    held_out = HeldOut(model, Folds(np.zeros(150, int)), X, y, classes=False, crossed=False)
     tester = InputTester(held_out, Replacer(ENCODING, X), frozenset({0, 1}), seed)
     real, proxy = tester.test((0,)), tester.test((1,))
     return real.evidence.p_value, proxy.evidence.p_value, proxy.reliance.p_value

@@ -38,7 +38,7 @@ def test_any_start_combines_with_any_trainer(start, trainer, classes):
     trained = TRAINERS[trainer](problem, begin(problem, start), QUICK.training)
     point = Point(rows(300, 2, classes), wiring, trained)
     if classes:
-        assert (point.outputs.argmax(axis=0) == point.batch.targets.argmax(axis=0)).mean() > 0.85
+        assert (point.chances.argmax(axis=0) == point.batch.targets.argmax(axis=0)).mean() > 0.85
     else:
         assert mean_error(point) < 0.1 * point.batch.targets.var()
 
@@ -61,7 +61,7 @@ def test_the_pool_start_is_the_same_function_for_either_activation():
     for activation in ("tanh", "logistic"):
         problem = Problem(Wiring.dense(3, 4, 1, activation), rows(100, 0))
         points.append(problem.at(begin(problem, "pool")))
-    np.testing.assert_allclose(points[0].outputs, points[1].outputs, atol=1e-3)
+    np.testing.assert_allclose(points[0].errors, points[1].errors, atol=1e-3)
 
 
 def test_a_genetic_start_can_judge_individuals_after_training():

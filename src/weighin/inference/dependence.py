@@ -45,7 +45,7 @@ def fit_dependence(
         return Dependence(network.predict(columns))
     slopes = _plane(batch, read)
     linear, curved = _plane_error(batch, read, slopes), _network_error(batch, network)
-    if not batch.classes and batch.follows is not None and curved < _WORTH_CURVING * linear:
+    if not batch.classes and batch.places is not None and curved < _WORTH_CURVING * linear:
         curved = max(curved, linear * _held_out_ratio(batch, read, owners, rng))
     if batch.classes or curved < _WORTH_CURVING * linear:
         fitted, pulls = network.predict(columns), _pulls(network, batch)[read]
@@ -59,8 +59,8 @@ def fit_dependence(
 
 def _plane(batch: Batch, read: Ints) -> Floats:
     """Least-squares slopes on the columns `read`, then the intercept."""
-    design = batch.whiten(batch.columns[[*read, -1]].astype(float))
-    return np.linalg.lstsq(design.T, batch.whiten(batch.targets).T)[0]
+    design = batch.whiten(batch.columns[[*read, -1]]).astype(float)
+    return np.asarray(np.linalg.lstsq(design @ design.T, design @ batch.whiten(batch.targets).T)[0])
 
 
 def _plane_error(batch: Batch, read: Ints, slopes: Floats) -> float:

@@ -47,7 +47,8 @@ def total_effect(
     halves = with_total(changes.mean(axis=0) ** 2 / 2)
     size = np.sqrt(halves.mean(axis=(0, 1)))
     # A row counts twice: as itself, and as a donor.
-    lent = np.take_along_axis(halves, np.argsort(lenders, axis=1)[..., None], axis=1)
+    lent = np.empty_like(halves)
+    lent[np.arange(len(lenders))[:, None], lenders] = halves
     from_rows = (halves + lent).mean(axis=0).var(axis=0) / rows / (4 * size**2 + 1e-300)
     sizes = np.sqrt(with_total(np.einsum("ndro,ndro->no", changes, changes)) / (2 * lenders.size))
     return Effect(size, from_rows, (len(sizes) - 1) * sizes.var(axis=0))

@@ -16,7 +16,7 @@ from weighin.arrays import Flags, Floats, Ints
 from weighin.inference.covariance import Covariance
 from weighin.inference.folds import Folds
 from weighin.inference.order import is_sorted
-from weighin.model.model import Predictor
+from weighin.model.model import Model, Predictor
 
 # Probabilities are softened by this much before their logarithm is taken.
 _SOFTENING = 0.02
@@ -35,27 +35,19 @@ class Evidence:
         return cls(1.0, np.ones(classes), 0.0)
 
 
-def cross_validation_overlap(folds: Folds) -> float:
-    """Under cross-validation each pair of rows meets twice, which can as much as double a variance.
-
-    That bound is reached only by a network that spends many weights on a useless input, as on a drift.
-    """
-    return 1.5 if folds.block is None else 2.0
-
-
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """Rows with their `targets` (rows x outputs), and for each fold a model that never saw its rows.
+    """Rows with their `targets` (rows x outputs), and a model that never saw them.
 
-    `overlap` multiplies variances, for folds that share training rows.
+    If it is `crossed`, the model has a network for each fold, which saw the other folds.
     """
 
-    models: tuple[Predictor, ...]
+    model: Predictor
     folds: Folds
     values: Floats
     targets: Floats
     classes: bool
-    overlap: float
+    crossed: bool
 
     def take(self, rows: Ints) -> "HeldOut":
         if len(rows) == len(self.values):
@@ -66,14 +58,20 @@ class HeldOut:
 
     @cached_property
     def predicted(self) -> Floats:
-        predicted = np.empty(self.targets.shape)
-        for model, rows in self._parts:
-            predicted[rows] = model.predict(self.values[rows])
-        return predicted
+        return self._in_turn.predict() if self._in_turn else self.model.predict(self.values)
 
     @cached_property
-    def _parts(self) -> list[tuple[Predictor, Ints]]:
-        return [(self.models[self.folds.fold[rows[0]]], rows) for rows in self.folds.held_out()]
+    def _in_turn(self) -> "_InTurn | None":
+        model = self.model
+        return _InTurn(model, self.folds, self.values) if self.crossed and isinstance(model, Model) else None
+
+    @property
+    def overlap(self) -> float:
+        """Under cross-validation each pair of rows meets twice, which can as much as double a variance.
+
+        That bound is reached only by a network that spends many weights on a useless input, as on a drift.
+        """
+        return 1.0 if not self.crossed else 1.5 if self.folds.block is None else 2.0
 
     @property
     def draws(self) -> int:
@@ -86,9 +84,10 @@ class HeldOut:
 
         For a single number, `news` (draws x rows) is its value less each draw.
         """
-        changed = np.empty((len(replacements), *self.targets.shape))
-        for model, rows in self._parts:
-            changed[:, rows] = model.predict_changed(self.values[rows], inputs, replacements[:, rows])
+        if self._in_turn:
+            changed = self._in_turn.predict_changed(inputs, replacements)
+        else:
+            changed = self.model.predict_changed(self.values, inputs, replacements)
         change = float(np.sqrt(((changed - self.predicted) ** 2).mean(axis=(0, 1)).sum() / 2))
         # Each factor takes g from its own half of the draws, so that their noise does not correlate.
         halves = changed.reshape(2, -1, *self.targets.shape)
@@ -128,3 +127,35 @@ class HeldOut:
             return p_value
         score = -ndtri(min(covariance.p_value(left, straight, outputs, chances, 1.0), 0.5))
         return min(p_value, 2 * float(chdtrc(max(signals.shape[-1] - 1, 1), score**2)))
+
+
+@dataclass(frozen=True, eq=False)
+class _InTurn:
+    """Each row as predicted by the network of its own fold."""
+
+    model: Model
+    folds: Folds
+    values: Floats
+
+    def predict(self) -> Floats:
+        members, predicted = (
+            self.model.members(),
+            np.empty((len(self.values), len(self.model.target.outputs))),
+        )
+        for rows in self.folds.held_out():
+            predicted[rows] = members[self.folds.fold[rows[0]]].predict(self.values[rows])
+        return predicted
+
+    def predict_changed(self, inputs: Sequence[int], replacements: Floats) -> Floats:
+        order, edges, columns = self._sorted
+        found = self.model.predict_shifted(columns, inputs, replacements.take(order, axis=1), edges)
+        changed = np.empty(found.shape[1:])
+        changed[:, order] = found[0]
+        return changed
+
+    @cached_property
+    def _sorted(self) -> tuple[Ints, Ints, Floats]:
+        """The rows in the order of their folds, where each fold begins, and the rows' columns."""
+        order = np.argsort(self.folds.fold, kind="stable")
+        edges = np.searchsorted(self.folds.fold[order], np.arange(len(self.model.networks) + 1))
+        return order, edges, self.model.columns_read(self.values[order])

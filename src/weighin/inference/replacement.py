@@ -158,7 +158,7 @@ def _neighbours(fitted: Floats, usable: Flags, draws: int, rng: np.random.Genera
     pool = np.flatnonzero(usable)
     pool = pool[np.argsort(fitted[pool] + 1e-9 * rng.random(len(pool)))]
     width = min(len(pool), max(20, int(2 * np.sqrt(len(pool)))))
-    places = np.searchsorted(fitted[pool], fitted)
-    places[pool] = np.arange(len(pool))
+    places = np.empty(len(fitted), int)
+    places[pool], places[~usable] = np.arange(len(pool)), np.searchsorted(fitted[pool], fitted[~usable])
     firsts = np.clip(places - width // 2, 0, len(pool) - width)
-    return np.take(pool, firsts + rng.integers(width, size=(draws, len(fitted))))
+    return np.asarray(pool[firsts + rng.integers(width, size=(draws, len(fitted)))])

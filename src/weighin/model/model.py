@@ -7,10 +7,11 @@ from typing import Protocol
 
 import numpy as np
 
-from weighin.arrays import Floats
+from weighin.arrays import Floats, Ints
 from weighin.model.encoding import Encoding
 from weighin.model.scale import Scale
 from weighin.network.network import Network
+from weighin.network.shifting import Shifter
 
 Label = str | int | float | bool
 
@@ -100,7 +101,7 @@ class Model:
     def predict(self, values: Floats) -> Floats:
         inputs, encoding, networks = self._trimmed
         total = np.zeros((len(values), len(self.target.outputs)))
-        for rows in self._tiles(len(values), len(encoding.owners)):
+        for rows in _tiles(len(values), len(encoding.owners)):
             columns = encoding.encode(values[rows, inputs])
             for network in networks:
                 total[rows] += self.target.decode(network.predict(columns))
@@ -112,25 +113,33 @@ class Model:
 
     def predict_changed_each(self, values: Floats, inputs: Sequence[int], replacements: Floats) -> Floats:
         """`predict_changed` for each network: networks x draws x rows x outputs."""
-        read, encoding, networks = self._trimmed
-        columns, draws = encoding.encode(values[:, read]), len(replacements)
-        changed = np.empty((len(networks), draws, len(values), len(self.target.outputs)))
+        return self.predict_shifted(self.columns_read(values), inputs, replacements)
+
+    def columns_read(self, values: Floats) -> Floats:
+        """The columns (columns x rows) of the inputs that are read."""
+        read, encoding, _ = self._trimmed
+        return np.ascontiguousarray(encoding.encode(values[:, read]).T)
+
+    def predict_shifted(
+        self, columns: Floats, inputs: Sequence[int], replacements: Floats, edges: Ints | None = None
+    ) -> Floats:
+        """`predict_changed_each` from `columns_read`. For `edges`, see `Shifter.outputs`."""
+        read, encoding, _ = self._trimmed
         given = [at for at, position in enumerate(inputs) if position in read]
         moved = [read.index(inputs[at]) for at in given]
-        which = encoding.columns_of(moved)
-        widest = max(len(which), *(network.sizes[1] for network in networks))
-        for rows in self._tiles(len(values), draws * widest // 2, least=8):
-            if moved:
-                shifts = encoding.encode(replacements[:, rows][..., given], moved) - columns[rows, which]
-            for at, network in enumerate(networks):
-                if moved:
-                    outputs = network.predict_shifted(columns[rows], which, shifts)
-                else:
-                    outputs = network.predict(columns[rows])
-                changed[at, :, rows] = self.target.decode(outputs)
-        return changed
+        which, parts = np.array(encoding.columns_of(moved), int), []
+        for rows in _tiles(columns.shape[1], len(replacements) * len(which) // 8, least=8):
+            shifts = encoding.encode(replacements[:, rows][..., given], moved).transpose(2, 0, 1)
+            shifts = shifts - columns[which, None, rows]
+            within = [] if edges is None else np.clip(edges - rows.start, 0, shifts.shape[2]).tolist()
+            parts.append(self._shifter.outputs(columns[:, rows], which, shifts, within))
+        return self.target.decode(parts[0] if len(parts) == 1 else np.concatenate(parts, axis=2))
 
-    @staticmethod
-    def _tiles(rows: int, width: int, least: int = 1024) -> list[slice]:
-        step = max(least, _TILE // max(width, 1))
-        return [slice(start, start + step) for start in range(0, rows, step)]
+    @cached_property
+    def _shifter(self) -> Shifter:
+        return Shifter(self._trimmed[2])
+
+
+def _tiles(rows: int, width: int, least: int = 1024) -> list[slice]:
+    step = max(least, _TILE // max(width, 1))
+    return [slice(start, start + step) for start in range(0, rows, step)]

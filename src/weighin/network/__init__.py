@@ -1,1 +1,1 @@
-"""The immutable network, its derivatives and the compiled kernels."""
+"""The immutable network and its derivatives."""

@@ -51,26 +51,6 @@ class Network:
             values = activate(self.activations[layer], values @ self.weights[layer] + self.biases[layer])
         return values
 
-    def predict_shifted(self, columns: Floats, which: Sequence[int], shifts: Floats) -> Floats:
-        """Outputs (draws x rows x outputs) with `shifts` (draws x rows x which) added to some columns.
-
-        Only the first-layer units that read those columns are computed again.
-        """
-        sums, reading = self.first_sums(columns), self.weights[0][list(which)]
-        if len(self.weights) == 1:
-            return self.finish(sums + shifts @ reading)
-        touched = reading.any(axis=0)
-        draws, rows, _ = shifts.shape
-        # Rows go last here, since NumPy is slow along an axis as short as the units'.
-        moved = np.dot(reading[:, touched].T, shifts.reshape(draws * rows, -1).T).reshape(-1, draws, rows)
-        moved += sums[:, touched].T[:, None]
-        moved = activate(self.activations[0], moved).reshape(-1, draws * rows)
-        second = np.dot(moved.T, self.weights[1][touched]).reshape(draws, rows, -1)
-        second += (
-            activate(self.activations[0], sums[:, ~touched]) @ self.weights[1][~touched] + self.biases[1]
-        )
-        return self.finish(second, 1)
-
     def _check(self) -> None:
         if not len(self.weights) == len(self.biases) == len(self.activations) > 0:
             raise InputError(

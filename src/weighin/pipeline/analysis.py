@@ -7,7 +7,7 @@ import numpy as np
 from weighin.arrays import Flags, Floats, Ints
 from weighin.errors import InputError
 from weighin.inference.folds import Folds
-from weighin.inference.held_out import HeldOut, cross_validation_overlap
+from weighin.inference.held_out import HeldOut
 from weighin.inference.replacement import Replacer
 from weighin.inference.scores import baseline, beats_guessing, score
 from weighin.inference.support import find_support
@@ -117,10 +117,8 @@ def _analyze_target(rows: _Rows, groups: dict[Members, str], runner: Runner) -> 
 
     # The test works on the networks' own scale, where a skewed target has been straightened.
     unscaled = target if classes else replace(target, scales=(Scale(),))
-    models = tuple(Model(encoding, (network,), unscaled) for network in networks)
-    held_out = HeldOut(
-        models, rows.folds, rows.values, targets, classes, overlap=cross_validation_overlap(rows.folds)
-    )
+    crossed = Model(encoding, networks, unscaled)
+    held_out = HeldOut(crossed, rows.folds, rows.values, targets, classes, crossed=True)
     outputs = held_out.predicted
     if not classes:
         target = replace(target, scales=(for_predicting(target.scales[0], rows.observed, outputs),))

@@ -101,7 +101,7 @@ def _judge_output(
         scale = standardised(Scale(), observed)
         targets = model.target.encode(observed) if classes else scale.forward(observed)
         scaled = model if classes else _Output(model, output, scale)
-        held_out = HeldOut((scaled,), folds, values, targets, classes, overlap=1.0)
+        held_out = HeldOut(scaled, folds, values, targets, classes, crossed=False)
         predictive = beats_guessing(targets, held_out.predicted, classes)
         read = frozenset(read_inputs(model))
         support = find_support(Tester(held_out, replacer, read, settings.seed), [], runner, predictive)

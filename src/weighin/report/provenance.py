@@ -2,7 +2,12 @@
 
 import platform
 from dataclasses import dataclass
+from functools import cache
 from importlib.metadata import version
+
+import numba
+import numpy
+import scipy
 
 
 @dataclass(frozen=True)
@@ -14,5 +19,10 @@ class Provenance:
 
 
 def current_provenance(command: str = "") -> Provenance:
-    packages = ((name, version(name)) for name in ("weighin", "numpy", "scipy", "numba"))
-    return Provenance(command, (*packages, ("Python", platform.python_version())))
+    return Provenance(command, _versions())
+
+
+@cache
+def _versions() -> tuple[tuple[str, str], ...]:
+    packages = ((package.__name__, package.__version__) for package in (numpy, scipy, numba))
+    return (("weighin", version("weighin")), *packages, ("Python", platform.python_version()))

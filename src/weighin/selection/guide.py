@@ -96,7 +96,7 @@ class Guide:
     def _stepped(self, damping: float) -> tuple["Guide", float]:
         point, decays, cost = self.point, self.decays, self.cost
         curvature, gradient = point.normal_equations(self.curvature_terms)
-        curvature *= self.precision
+        curvature = curvature * np.float64(self.precision)
         gradient = self.precision * gradient + decays * point.parameters
         for _ in range(10):
             ridge = decays + damping * self.precision + 1e-6 * curvature.diagonal()

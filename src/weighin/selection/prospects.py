@@ -25,15 +25,15 @@ class Prospects:
         axes, spreads = sample.axes(guide.members)
         self._loadings, self._owners = axes * spreads, sample.owners[sample.columns_of(guide.members)]
         point = guide.point
-        directions, self._rows = point.curvature_terms(guide.curvature_terms)
-        self._jacobian = point.jacobian(directions, self._rows) * np.float32(np.sqrt(guide.precision))
+        gradient, self._jacobian, self._rows = point.derivatives(guide.curvature_terms)
+        self._jacobian *= np.float32(np.sqrt(guide.precision))
         curvature = (self._jacobian @ self._jacobian.T).astype(float)
         # A nearly straight unit can trade its input weights against its output weights, and the quadratic
         # would let it do so all the way to zero. The output weights are therefore held near where they are.
         holding = np.where(np.arange(point.wiring.size) < point.wiring.connections, 0, _HOLD)
         ridge = guide.decays + holding / (point.parameters**2 + 0.25) + 1e-6 * curvature.diagonal()
         self._inverse = np.linalg.inv(curvature + np.diag(ridge))
-        self._gradient = guide.precision * point.gradient() + guide.decays * point.parameters
+        self._gradient = guide.precision * gradient + guide.decays * point.parameters
         self._weights = point.parameters - self._inverse @ self._gradient
 
     def removal(self, member: int) -> float:

@@ -86,9 +86,9 @@ def with_memory(batch: Batch) -> Batch:
 
     Otherwise any input that drifts would serve the network as a clock, by which to learn the target's drift.
     """
-    if batch.follows is None or batch.classes:
+    if batch.places is None or batch.classes:
         return batch
-    plain, follows = replace(batch, memory=0.0), batch.follows[1:]
+    plain, follows = replace(batch, memory=0.0), np.abs(np.diff(batch.places)) <= 1
     for _ in range(2):
         errors = Point(plain, *linear_start(batch).wired()).errors
         errors -= errors.mean()
@@ -150,7 +150,7 @@ def _open(batch: Batch, trained: Trained, owners: Ints, style: Style) -> Layers:
     outgoing = layers.second[:, :-1].T.astype(np.float32)
     gradients = (np.dot(outgoing, batch.whiten(point.errors, transposed=True)) * point.slopes) @ columns.T
     if batch.classes:
-        spreads = (outgoing**2) @ point.outputs - (outgoing @ point.outputs) ** 2
+        spreads = (outgoing**2) @ point.chances - (outgoing @ point.chances) ** 2
     else:
         spreads = (outgoing**2).sum(axis=1, keepdims=True)
     stiffness = (spreads * point.slopes**2) @ (columns * columns).T
@@ -158,7 +158,7 @@ def _open(batch: Batch, trained: Trained, owners: Ints, style: Style) -> Layers:
         neighbours = (point.slopes[:, 1:] * point.slopes[:, :-1]) @ (columns[:, 1:] * columns[:, :-1]).T
         stiffness = (1 + batch.memory**2) * stiffness - 2 * batch.memory * spreads * neighbours
     scores = (trained.precision * gradients) ** 2 / (trained.precision * np.abs(stiffness) + 1)
-    in_use = np.isin(owners, owners[layers.first[:, :-1].any(axis=0)])
+    in_use = np.bincount(owners, layers.first[:, :-1].any(axis=0))[owners] > 0
     scores -= np.where(in_use, style.opening, 2 * np.log(scores.size + 1))
     scores[layers.first[:, :-1] != 0] = -1
     chosen = np.argsort(-scores, axis=None)[: min(_room(batch, layers) * 2 // 3, int((scores > 0).sum()))]

@@ -4,18 +4,19 @@ The weights that leave one input share a prior spread, so an input that does not
 Each weight's own decay may stray from its family's, which lets a sharp unit stand beside smooth ones.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg.lapack import dpotrf, dpotrs, dtrtri
 
 from weighin.arrays import Floats, Ints
+from weighin.kernels import evidence as algebra
 from weighin.training.layers import Layers
-from weighin.training.objective import Batch, Point
+from weighin.training.objective import Batch, Point, Wiring
 
 _BIASES, _OUTGOING, _FIRST_INPUT = range(3)
-# How many weights' worth of say the family has in each member's decay.
-_INPUT_POOLING, _OUTGOING_POOLING = 10.0, 3.0
+# How many weights' worth of say a family of each kind has in its members' decays.
+_POOLING = np.array([1.0, 3.0, 10.0])
 _FASTEST_CHANGE = 5.0
 
 
@@ -66,87 +67,74 @@ class _State:
     """The weights, their decays and the noise level, as training changes them."""
 
     def __init__(self, batch: Batch, layers: Layers, decays: Layers, owners: Ints) -> None:
-        self.batch, self.owners, self.damping, self.precision = batch, owners, 1e-2, 1.0
-        self._adopt(Point(batch, *layers.wired()), decays)
-        self._estimate_noise(layers.units + 1)
-
-    def _adopt(self, point: Point, decays: Layers) -> None:
-        wiring = point.wiring
-        self.point, self.decay = point, wiring.pack(decays.first, decays.second)
+        self.batch, self.damping, self.precision = batch, 1e-2, 1.0
+        wiring, weights = layers.wired()
+        self.point, self.decay = Point(batch, wiring, weights), wiring.pack(decays.first, decays.second)
         outgoing = np.full((wiring.outputs, wiring.units + 1), _OUTGOING)
         outgoing[:, -1] = _BIASES
-        incoming = np.append(self.owners + _FIRST_INPUT, _BIASES)[wiring.sources]
+        incoming = np.append(owners + _FIRST_INPUT, _BIASES)[wiring.sources]
         self.families = np.concatenate([incoming, outgoing.ravel()])
-        self.pooling = np.where(self.families == _OUTGOING, _OUTGOING_POOLING, _INPUT_POOLING)
+        self._estimate_noise(layers.units + 1)
 
     def _estimate_noise(self, parameters: float) -> None:
         if not self.batch.classes:
             freedom = max(self.batch.targets.size - parameters, 0.2 * self.batch.targets.size)
             self.precision = min(freedom / (2 * self.point.loss + 1e-30), 1e6)
 
-    def _factor(self, curvature: Floats, damping: float = 0.0) -> tuple[Floats, Floats]:
-        """The Cholesky factor of the cost's curvature, and what was added to the data's diagonal."""
-        rounding = 1e-6  # The curvature was summed in float32, and may fall short of positive definite.
-        while True:
-            matrix = curvature * self.precision
-            diagonal = matrix.ravel()[:: len(matrix) + 1]
-            added = self.decay + rounding * diagonal + damping * diagonal.sum() / len(diagonal)
-            diagonal += added
-            factor, failed = dpotrf(matrix.T, lower=1, overwrite_a=1)
-            if not failed or rounding > 1:
-                return factor, added
-            rounding *= 10
-
-    def _cost(self, point: Point) -> float:
-        return float(self.precision * point.loss + self.decay @ (point.parameters * point.parameters) / 2)
-
     def weigh(self, curvature: Floats) -> tuple[float, Floats]:
         """The log evidence, and how well the data determine each weight, from 0 to 1."""
-        factor, added = self._factor(curvature)
-        evidence = self.batch.targets.size / 2 * np.log(self.precision) - self._cost(self.point)
-        evidence += np.log(self.decay).sum() / 2 - np.log(factor.diagonal()).sum()
-        inverse = dtrtri(factor, lower=1, overwrite_c=1)[0]
-        return float(evidence), np.maximum(1 - added * np.einsum("ij,ij->j", inverse, inverse), 1e-6)
+        weights, factor, determined = (
+            self.point.parameters,
+            np.empty(curvature.shape),
+            np.empty(len(curvature)),
+        )
+        occam = algebra.weigh(curvature, self.precision, weights, self.decay, factor, determined)
+        fit = self.batch.targets.size / 2 * math.log(self.precision) - self.precision * self.point.loss
+        return fit + occam, np.maximum(determined, 1e-6)
 
     def renew(self, determined: Floats, decays: bool) -> None:
         self._estimate_noise(float(determined.sum()))
         if not decays:
             return
         families, squares = self.families, self.point.parameters**2
+        pooling = _POOLING[np.minimum(families, _FIRST_INPUT)]
         spreads = (np.bincount(families, squares) + 1e-12) / (np.bincount(families, determined) + 1e-12)
-        wanted = (determined + self.pooling) / (squares + self.pooling * spreads[families])
+        wanted = (determined + pooling) / (squares + pooling * spreads[families])
         wanted = np.minimum(np.maximum(wanted, self.decay / _FASTEST_CHANGE), self.decay * _FASTEST_CHANGE)
         self.decay = np.where(families == _BIASES, self.decay, np.minimum(np.maximum(wanted, 1e-4), 1e9))
 
     def descend(self, curvature: Floats, gradient: Floats) -> None:
         """One step that lowers the cost, with the damping raised until it does."""
-        weights, cost = self.point.parameters, self._cost(self.point)
-        gradient = self.precision * gradient + self.decay * weights
+        point, factor, moved = self.point, np.empty(curvature.shape), np.empty(len(curvature))
         for _ in range(8):
-            step = dpotrs(self._factor(curvature, self.damping)[0], gradient, lower=1)[0]
-            trial = Point(self.batch, self.point.wiring, weights - step)
-            if self._cost(trial) < cost:
+            rise = algebra.step(
+                curvature, gradient, self.precision, point.parameters, self.decay, self.damping, factor, moved
+            )
+            trial = Point(self.batch, point.wiring, moved)
+            if self.precision * (trial.loss - point.loss) + rise < 0:
                 self.point, self.damping = trial, max(self.damping / 4, 1e-9)
                 return
             self.damping = min(self.damping * 5, 1e6)
 
     def prune(self, stiffness: Floats, least_use: float) -> None:
         """Remove idle connections and units, which makes every later step cheaper."""
-        point, wiring = self.point, self.point.wiring
-        first, second = wiring.unpack(point.parameters.copy())
-        incoming_use, outgoing_use = wiring.unpack(self.precision * stiffness * point.parameters**2)
-        idle = wiring.mask[:, :-1] & (incoming_use[:, :-1] < least_use)
-        first[:, :-1][idle] = 0
-        means = point.hidden.mean(axis=1)
-        squares = np.einsum("ij,ij->i", point.hidden, point.hidden) / self.batch.rows
-        kept = outgoing_use.sum(axis=0) * (1 - means * means / (squares + 1e-20)) > least_use
-        kept[:-1] &= first[:, :-1].any(axis=1)
-        kept[-1] = True
-        if kept.all() and not idle.any():
+        point, wiring, weights = self.point, self.point.wiring, self.point.parameters.copy()
+        use, edge, biases = self.precision * stiffness * weights**2, wiring.connections, wiring.starts[1:] - 1
+        kept = use >= least_use
+        kept[biases] = True
+        means = point.hidden @ point.hidden[-1] / self.batch.rows
+        varying = 1 - means * means / (np.vecdot(point.hidden, point.hidden) / self.batch.rows + 1e-20)
+        alive = use[edge:].reshape(wiring.outputs, -1).sum(axis=0) * varying > least_use
+        alive[:-1] &= np.bincount(wiring.owners, kept[:edge]) > 1
+        alive[-1] = True
+        kept[:edge] &= alive[wiring.owners]
+        kept[edge:].reshape(wiring.outputs, -1)[:] = alive
+        if kept.all():
             return
-        second[:, -1] += second[:, ~kept] @ means[~kept]
-        pruned = Point(self.batch, *Layers(first[kept[:-1]], second[:, kept]).wired())
+        second, mask = weights[edge:].reshape(wiring.outputs, -1), wiring.mask.copy()
+        second[:, -1] += (second * (means * ~alive)).sum(axis=1)
+        mask[wiring.owners, wiring.sources] = kept[:edge]
+        pruned = Point(self.batch, Wiring(mask[alive[:-1]], wiring.outputs), weights[kept])
         # Curvature vanishes where classes are cleanly separated, and then every weight looks idle.
         if self.precision * (pruned.loss - point.loss) < 2 + least_use * (wiring.size - pruned.wiring.size):
-            incoming, outgoing = wiring.unpack(self.decay)
-            self._adopt(pruned, Layers(incoming[kept[:-1]], outgoing[:, kept]))
+            self.point, self.decay, self.families = pruned, self.decay[kept], self.families[kept]

@@ -24,12 +24,13 @@ class Curvature:
         size = point.wiring.size
         self.jacobian: Floats | None = None
         if size > min(point.errors.size, _LARGEST):
-            self.jacobian = point.jacobian(*point.curvature_terms(_LARGEST)).astype(float)
-            self.matrix, self.gradient = self.jacobian.T @ self.jacobian, point.gradient()
-        elif point.batch.classes:
-            self.matrix, self.gradient = point.normal_equations(max(2000, 6 * size))
+            self.gradient, jacobian, _ = point.derivatives(_LARGEST)
+            self.jacobian = jacobian.astype(float)
+            self.matrix = self.jacobian.T @ self.jacobian
         else:
-            self.matrix, self.gradient = point.normal_equations()
+            terms = max(2000, 6 * size) if point.batch.classes else 20_000
+            matrix, self.gradient = point.normal_equations(terms)
+            self.matrix = matrix.astype(float)
 
     def solve(self, ridge: float, vector: Floats) -> Floats | None:
         """(JJ' + ridge I)⁻¹ vector, or None if rounding has made the matrix singular."""

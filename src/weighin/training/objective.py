@@ -4,13 +4,14 @@ Every trainer works through this, so the forward pass, the gradient and the Gaus
 """
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from weighin.arrays import Flags, Floats, Ints
-from weighin.network.activations import activate
-from weighin.network.kernels import hidden_values, jacobian_rows
+from weighin.kernels.outputs import sample_terms, softmax
+from weighin.kernels.passes import differentiate, evaluate
+from weighin.kernels.series import whiten
 from weighin.network.network import Network
 
 
@@ -19,15 +20,15 @@ class Batch:
     """Training rows in network units, as float32 with rows on the last axis.
 
     `columns` ends in a row of ones. `targets` is outputs x rows, one-hot when `classes` is set.
-    Where rows are in time order or in groups, `follows` marks those that continue the run of the row before
-    them, and `memory` is the correlation between the errors of such neighbours. In time it fades with
-    distance; in a group (`together`) it is the same for every pair.
+    Where rows are in time order or in groups, `places` rise by 1 from a row to the next in time, stay the
+    same within a group, and jump otherwise. `memory` is the correlation between the errors of neighbours.
+    In time it fades with distance; in a group (`together`) it is the same for every pair.
     """
 
     columns: Floats
     targets: Floats
     classes: bool
-    follows: Flags | None = None
+    places: Ints | None = None
     memory: float = 0.0
     together: bool = False
 
@@ -35,49 +36,27 @@ class Batch:
     def of(
         cls, columns: Floats, targets: Floats, classes: bool = False, places: Ints | None = None
     ) -> "Batch":
-        """From rows x columns and rows x outputs.
-
-        `places` rise by 1 from a row to the next in time, stay the same within a group, and jump otherwise.
-        """
+        """From rows x columns and rows x outputs."""
         padded = np.ones((columns.shape[1] + 1, len(columns)), np.float32)
         padded[:-1] = columns.T
-        batch = cls(padded, np.ascontiguousarray(targets.T, np.float32), classes)
-        if places is None:
-            return batch
-        steps = np.abs(np.diff(places, prepend=-2))
-        return replace(batch, follows=steps <= 1, together=bool((steps == 0).any()))
+        together = places is not None and bool((np.diff(places) == 0).any())
+        return cls(padded, np.array(targets.T, np.float32, order="C"), classes, places, together=together)
 
     @property
     def rows(self) -> int:
         return int(self.columns.shape[1])
 
     def take(self, rows: Ints) -> "Batch":
-        follows = self.follows
-        if follows is not None:
-            same_run = np.diff(np.cumsum(~follows)[rows], prepend=-1) == 0
-            follows = same_run if self.together else same_run & (np.diff(rows, prepend=-2) == 1)
         columns, targets = self.columns.take(rows, axis=1), self.targets.take(rows, axis=1)
-        return replace(self, columns=columns, targets=targets, follows=follows)
+        places = None if self.places is None else self.places[rows]
+        return replace(self, columns=columns, targets=targets, places=places)
 
     def whiten(self, series: Floats, transposed: bool = False) -> Floats:
-        """What is new in each row of `series` (... x rows); without memory, the series itself.
-
-        In time this is the transformation of Prais and Winsten (1954), and in groups that of random effects.
-        """
-        if self.follows is None or not self.memory:
+        """What is new in each row of `series` (lines x rows); without memory, the series itself."""
+        if self.places is None or not self.memory:
             return series
-        if self.together:
-            starts = np.flatnonzero(~self.follows)
-            sizes = np.diff(starts, append=self.rows)
-            shares = (1 - (1 + sizes * self.memory / (1 - self.memory)) ** -0.5) / sizes
-            means = np.add.reduceat(series, starts, axis=-1) * shares.astype(np.float32)
-            return np.asarray(series - np.repeat(means, sizes, axis=-1))
-        fresh = series * np.where(self.follows, 1, np.sqrt(1 - self.memory**2)).astype(np.float32)
-        carried = np.float32(self.memory) * self.follows[1:]
-        if transposed:
-            fresh[..., :-1] -= series[..., 1:] * carried
-        else:
-            fresh[..., 1:] -= series[..., :-1] * carried
+        fresh = np.array(series, np.float32, order="C")
+        whiten(fresh, self.places, self.memory, self.together, transposed)
         return fresh
 
 
@@ -99,7 +78,7 @@ class Wiring:
 
     def __init__(self, mask: Flags, outputs: int, activation: str = "tanh") -> None:
         self.mask, self.outputs, self.activation = mask, outputs, activation
-        self.units = len(mask)
+        self.units, self.gain = len(mask), 0.5 if activation == "logistic" else 1.0
         self.owners, sources = np.nonzero(mask)
         self.sources = np.ascontiguousarray(sources)
         self.starts = np.searchsorted(self.owners, np.arange(self.units + 1))
@@ -129,100 +108,73 @@ class Wiring:
 
 
 class Point:
-    """A network evaluated on a batch. `loss` is half the summed squared error, or the summed log-loss."""
+    """A network evaluated on a batch. `loss` is half the summed squared error, or the summed log-loss.
+
+    `errors` are the outputs less the targets, whitened. With classes, the outputs are `chances`.
+    """
 
     def __init__(self, batch: Batch, wiring: Wiring, parameters: Floats) -> None:
         self.batch, self.wiring, self.parameters = batch, wiring, parameters
-        self._logistic = wiring.activation == "logistic"
+        self._net = (wiring.starts, wiring.sources, np.ascontiguousarray(parameters, float), wiring.gain)
         self.hidden = np.empty((wiring.units + 1, batch.rows), np.float32)
-        self.hidden[-1] = 1
-        hidden_values(batch.columns, wiring.starts, wiring.sources, parameters, self._logistic, self.hidden)
-        self._output_weights = parameters[wiring.connections :].astype(np.float32).reshape(wiring.outputs, -1)
-        self.outputs: Floats = self._output_weights @ self.hidden
+        self.errors: Floats = np.empty(batch.targets.shape, np.float32)
+        self.chances = np.empty(batch.targets.shape if batch.classes else (0, 0), np.float32)
+        self.loss = evaluate(batch.columns, batch.targets, *self._net, self.hidden, self.errors)
         if batch.classes:
-            activate("softmax", self.outputs.T)
-        self.errors = batch.whiten(self.outputs - batch.targets)
-        if batch.classes:
-            self.loss = -float(np.log((self.outputs * batch.targets).sum(axis=0) + 1e-30).sum(dtype=float))
-        else:
+            self.loss = softmax(self.errors, batch.targets, self.chances, np.empty(batch.rows, np.float32))
+        elif batch.memory:
+            self.errors = batch.whiten(self.errors)
             self.loss = 0.5 * float(np.vdot(self.errors, self.errors))
 
     @cached_property
     def slopes(self) -> Floats:
         """The derivative of each hidden unit's activation, units x rows."""
         hidden = self.hidden[:-1]
-        return hidden * (1 - hidden) if self._logistic else 1 - hidden * hidden
+        return hidden * (1 - hidden) if self.wiring.activation == "logistic" else 1 - hidden * hidden
 
     def gradient(self) -> Floats:
         """The gradient of `loss`, by back-propagation."""
-        errors = self.batch.whiten(self.errors, transposed=True)
-        pulls = np.dot(self._output_weights[:, :-1].T, errors)
-        pulls *= self.slopes
-        return self.wiring.pack(pulls @ self.batch.columns.T, errors @ self.hidden.T)
-
-    def jacobian(self, directions: Floats, rows: Ints | None = None) -> Floats:
-        """The derivative (parameters x rows) of the output sums along `directions` (outputs x rows)."""
-        columns, hidden, wiring = self.batch.columns, self.hidden, self.wiring
-        if rows is not None:
-            columns, hidden = columns.take(rows, axis=1), hidden.take(rows, axis=1)
-        jacobian = np.empty((wiring.size, hidden.shape[1]), np.float32)
-        directions = np.ascontiguousarray(directions, np.float32)
-        jacobian_rows(
-            columns,
-            wiring.starts,
-            wiring.sources,
-            hidden,
-            self._output_weights,
-            directions,
-            self._logistic,
-            jacobian,
-        )
-        return jacobian
+        return self.derivatives(0)[0]
 
     def normal_equations(self, most_terms: int = 20_000) -> tuple[Floats, Floats]:
-        """The Gauss-Newton matrix of `loss` and its exact gradient, in float64.
+        """The Gauss-Newton matrix of `loss`, in float32, and its exact gradient."""
+        whole = self.wiring.outputs == 1 and self.batch.rows <= 2 * most_terms
+        gradient, jacobian, _ = self.derivatives(self.batch.rows if whole else most_terms)
+        return jacobian @ jacobian.T, gradient
 
-        The matrix is a sum of one term for each row and output. Beyond `most_terms`, terms are sampled in
-        proportion to their size, which skips the rows that a classifier is already sure of.
+    def derivatives(self, most_terms: int) -> tuple[Floats, Floats, Ints]:
+        """The gradient of `loss`, a Jacobian (parameters x terms), and each term's row.
+
+        The Jacobian times its transpose is the Gauss-Newton matrix: a sum of one term for each row and
+        output, or an estimate from `most_terms` of them.
         """
-        if self.wiring.outputs == 1 and self.batch.rows <= 2 * most_terms:
-            jacobian = self.batch.whiten(self.jacobian(self.batch.columns[-1:]))
-            return (jacobian @ jacobian.T).astype(float), (jacobian @ self.errors[0]).astype(float)
-        directions, rows = self.curvature_terms(most_terms)
-        jacobian = self.jacobian(directions, rows)
-        if self.batch.memory:
-            jacobian = self.batch.take(rows).whiten(jacobian)
-        return (jacobian @ jacobian.T).astype(float), self.gradient()
+        batch, size = self.batch, self.wiring.size
+        rows, directions = self._terms(min(most_terms, self.errors.size))
+        gradient, jacobian = np.empty(size), np.empty((size, len(rows)), np.float32)
+        scratch = np.empty((2, max(len(rows), batch.rows)), np.float32)
+        errors = batch.whiten(self.errors, transposed=True)
+        differentiate(
+            batch.columns, *self._net, self.hidden, errors, rows, directions, scratch, gradient, jacobian
+        )
+        if batch.places is not None and batch.memory:
+            whiten(jacobian, batch.places[rows], batch.memory, batch.together, False)
+        return gradient, jacobian, rows
 
-    def curvature_terms(self, most_terms: int) -> tuple[Floats, Ints]:
-        """Directions and rows whose Jacobian, times its transpose, estimates the Gauss-Newton matrix."""
-        chances = self.outputs
-        if len(chances) == 1:
-            # Terms of equal size need no weighing. Short runs of rows keep their neighbours for whitening.
-            run = min(25 if self.batch.memory else 1, most_terms)
-            runs = min(most_terms, self.batch.rows) // run
-            rows = ((np.arange(runs) * self.batch.rows // runs)[:, None] + np.arange(run)).ravel()
-            return np.full((1, len(rows)), np.sqrt(self.batch.rows / len(rows)), np.float32), rows
-        if self.batch.classes:
-            # diag(p) - pp' is the sum over classes k of p_k (e_k - p)(e_k - p)'.
-            sizes = chances * np.maximum(1 - 2 * chances + (chances * chances).sum(axis=0), 1e-7)
-        else:
-            sizes = np.ones_like(chances)
-        kept, inclusion = _systematic_sample(sizes.ravel(), most_terms)
-        outputs, rows = np.divmod(kept, self.batch.rows)
-        directions = np.zeros((len(chances), len(rows)), np.float32)
-        directions[outputs, np.arange(len(rows))] = 1
-        if self.batch.classes:
-            directions -= chances.take(rows, axis=1)
-            directions *= np.sqrt(chances.ravel()[kept])
-        directions /= np.sqrt(inclusion)
-        return directions, rows
+    def _terms(self, most: int) -> tuple[Ints, Floats]:
+        """Each term's row, and its direction among the outputs (outputs x terms, or more)."""
+        batch = self.batch
+        if self.wiring.outputs == 1 and most:
+            return _even_terms(batch.rows, most, min(25, most) if batch.memory and most < batch.rows else 1)
+        rows, directions = np.empty(most, np.uint32), np.zeros((self.wiring.outputs, most), np.float32)
+        if not most:
+            return rows, directions
+        outputs = self.chances if batch.classes else self.errors
+        return rows[: sample_terms(outputs, batch.classes, rows, directions)], directions
 
 
-def _systematic_sample(sizes: Floats, most: int) -> tuple[Ints, Floats]:
-    """At most `most` positions, evenly spaced in cumulative size, and each one's chance of inclusion."""
-    if len(sizes) <= most:
-        return np.arange(len(sizes)), np.ones(len(sizes), np.float32)
-    inclusion = np.minimum(sizes * (most / sizes.sum()), 1)
-    kept = np.flatnonzero(np.diff(np.floor(np.cumsum(inclusion, dtype=float) + 0.5), prepend=0))
-    return kept, inclusion[kept]
+@lru_cache(32)
+def _even_terms(rows: int, most: int, run: int) -> tuple[Ints, Floats]:
+    """Terms of equal size need no weighing. Short runs of rows keep their neighbours for whitening."""
+    runs = most // run
+    picked = ((np.arange(runs) * rows // runs)[:, None] + np.arange(run)).ravel().astype(np.uint32)
+    return picked, np.full((1, len(picked)), np.sqrt(rows / len(picked)), np.float32)

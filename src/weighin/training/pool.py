@@ -5,15 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from weighin.arrays import Floats, Ints
-from weighin.network.kernels import hidden_values
+from weighin.kernels.pool import shape_candidates
 from weighin.training.forward import hidden_pair, pick
 from weighin.training.layers import Layers
 from weighin.training.objective import Batch, Point, Wiring, sample_rows
 
 _POOL_SIZE = 900
 _POOL_ROWS = 1000
-# The range of a candidate's weight norm. One that looks at a single column may be as sharp as a threshold.
-_SOFTEST, _SHARPEST, _SHARPEST_ALONE = 0.4, 6.0, 16.0
 # The spread of a straight unit's sum: tanh departs from a line by 2% at two such spreads.
 _STRAIGHT = 0.12
 _MOST_STRAIGHT_COLUMNS, _MOST_STRAIGHT_UNITS = 60, 8
@@ -85,7 +83,7 @@ def _newton_step(point: Point) -> tuple[Floats, Floats]:
     """Row weights' roots and weighted residuals, whose least-squares fit is a cautious Newton step."""
     if not point.batch.classes:
         return np.ones(point.batch.rows, np.float32), -point.errors
-    curvature = 1 - (point.outputs**2).sum(axis=0)
+    curvature = 1 - (point.chances**2).sum(axis=0)
     roots = np.sqrt(np.maximum(curvature, 0.5 * curvature.mean() + 0.01))
     return roots, -point.errors / roots
 
@@ -119,16 +117,9 @@ def _draw(batch: Batch, chances: Floats, rng: np.random.Generator) -> tuple[Ints
     """
     sources = np.full((_POOL_SIZE, 4), len(chances))
     sources[:, :3] = np.searchsorted(np.cumsum(chances)[:-1], rng.random((_POOL_SIZE, 3)))
-    used = np.ones((_POOL_SIZE, 4), bool)
-    used[:, 1:3] = rng.random((_POOL_SIZE, 1)) > [0.45, 0.8]
-    weights = rng.standard_normal((_POOL_SIZE, 4)) * used
-    weights[:, 3] = 0
-    sharpest = np.where(used[:, 1], _SHARPEST, _SHARPEST_ALONE)
-    norms = _SOFTEST * (sharpest / _SOFTEST) ** rng.random(_POOL_SIZE)
-    weights *= (norms / np.sqrt(np.einsum("ij,ij->i", weights, weights)))[:, None]
-    centres = batch.columns[sources, rng.integers(batch.rows, size=(_POOL_SIZE, 1))]
-    weights[:, 3] = -np.einsum("ij,ij->i", weights, centres)
-    starts = np.concatenate([[0], np.cumsum(2 + used[:, 1] + used[:, 2])])
+    widths, weights = rng.random(_POOL_SIZE), rng.standard_normal((_POOL_SIZE, 4))
+    draws = np.array([widths, rng.random(_POOL_SIZE)])
     values = np.empty((_POOL_SIZE, batch.rows), np.float32)
-    hidden_values(batch.columns, starts, sources[used], weights[used], False, values)
+    crossings = rng.integers(batch.rows, size=_POOL_SIZE)
+    shape_candidates(batch.columns, sources, draws, crossings, weights, values)
     return sources, weights, values

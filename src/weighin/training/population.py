@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from weighin.arrays import Floats
-from weighin.network.kernels import fast_tanh, kernel
+from weighin.kernels.compiler import kernel
+from weighin.kernels.elementary import fast_tanh
 from weighin.training.objective import Batch, Wiring
 
 # The kernel takes this many rows and columns at a time. Fixed sizes let it be unrolled into vector registers.

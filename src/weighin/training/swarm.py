@@ -3,7 +3,7 @@
 import numpy as np
 
 from weighin.arrays import Floats, Ints
-from weighin.network.kernels import kernel
+from weighin.kernels.compiler import kernel
 from weighin.training.objective import Batch, Wiring
 from weighin.training.plan import Swarm
 from weighin.training.population import PopulationErrors

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from weighin.network.kernels import fast_tanh
+from weighin.kernels.elementary import exact_tanh, fast_exp, fast_tanh
 from weighin.training.objective import Batch, Point, Wiring
 
 PLAIN = {"tanh": np.tanh, "logistic": lambda sums: 1 / (1 + np.exp(-sums))}
@@ -20,6 +20,17 @@ def test_fast_tanh_follows_tanh_everywhere():
     np.testing.assert_allclose([fast_tanh(point) for point in points], np.tanh(points), atol=1e-5)
 
 
+def test_exact_tanh_follows_tanh_everywhere():
+    points = np.concatenate([np.linspace(-30, 30, 999), [-1e300, 1e-200, 1e300]])
+    np.testing.assert_allclose([exact_tanh(point) for point in points], np.tanh(points), rtol=1e-14)
+
+
+def test_fast_exp_follows_exp_and_never_reaches_zero():
+    points = np.linspace(-20, 0, 999).astype(np.float32)
+    np.testing.assert_allclose([fast_exp(point) for point in points], np.exp(points), rtol=1e-5)
+    assert 0 < fast_exp(np.float32(-1e30)) < 1e-20
+
+
 @pytest.mark.parametrize("activation", PLAIN)
 def test_hidden_values_match_numpy(activation):
     point, columns = sparse_point(activation, 1)
@@ -32,11 +43,10 @@ def test_hidden_values_match_numpy(activation):
 @pytest.mark.parametrize("outputs", [1, 3])
 def test_jacobian_matches_finite_differences(activation, outputs):
     point, columns = sparse_point(activation, outputs)
-    directions = np.random.default_rng(1).normal(size=(outputs, 37))
 
     def along(parameters):
-        return (point.wiring.network(parameters, False).predict(columns) * directions.T).sum(axis=1)
+        return point.wiring.network(parameters, False).predict(columns).ravel()
 
     steps = 1e-6 * np.eye(point.wiring.size)
     expected = [(along(point.parameters + step) - along(point.parameters - step)) / 2e-6 for step in steps]
-    np.testing.assert_allclose(point.jacobian(directions), expected, atol=3e-4)
+    np.testing.assert_allclose(point.derivatives(37 * outputs)[1], expected, atol=3e-4)

@@ -1,0 +1,1 @@
+"""Compiled loops. They allocate nothing, and run without Python's lock."""
