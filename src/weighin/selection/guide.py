@@ -12,6 +12,7 @@ from scipy.linalg.lapack import dposv
 
 from weighin.arrays import Floats
 from weighin.selection.sample import Members, Sample
+from weighin.training.layers import Layers
 from weighin.training.objective import Batch, Point, Wiring
 
 # A useless weight lowers the cost by 0.5 on average.
@@ -32,9 +33,8 @@ class Guide:
         """Untrained, with small random weights."""
         batch, outputs = _whitened(sample, members), sample.targets.shape[1]
         units = int(np.clip(sample.rows // _ROWS_PER_UNIT, min(outputs, 3), _MOST_UNITS + outputs // 4))
-        first = rng.normal(0, 0.7, (units, len(batch.columns)))
-        first[:, :-1] /= np.sqrt(len(batch.columns))
-        return cls._of(members, batch, first, rng.normal(0, 0.2, (outputs, units + 1)))
+        layers = Layers.random(batch, units, rng)
+        return cls._of(members, batch, layers.first, layers.second)
 
     def moved(self, sample: Sample, members: Members) -> "Guide":
         """Untrained on other inputs, with each unit receiving as nearly as possible what it does now."""

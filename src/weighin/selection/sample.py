@@ -6,7 +6,8 @@ import numpy as np
 
 from weighin.arrays import Floats, Ints
 from weighin.network.network import Network
-from weighin.training.auto import fit_network
+from weighin.training.auto import Fit, fit_network, fit_smooth
+from weighin.training.layers import Layers
 from weighin.training.objective import Batch
 
 Members = tuple[int, ...]
@@ -56,24 +57,32 @@ class Sample:
     def fit(self, members: Members, rng: np.random.Generator) -> tuple[Network, float]:
         """A network that takes the members' columns, and its log evidence.
 
-        It is trained on decorrelated columns, since the small differences between neighbouring bands
-        would otherwise need weights that the decay forbids. Independent columns pass through unchanged.
+        It is the mean of a grown network and a smooth one, unless the evidence is far higher for either. Both
+        are trained on decorrelated columns, since the small differences between neighbouring bands would
+        otherwise need weights that the decay forbids. The grown one sees independent columns unchanged.
         """
         which = self.columns_of(members)
         columns, (axes, spreads) = self.columns[:, which], self.axes(members)
-        mixing = (axes / spreads) @ axes.T * columns.std(axis=0)
-        return self._fit(columns @ mixing, which, mixing, rng)
+        principal = axes / spreads
+        nearest = principal @ axes.T * columns.std(axis=0)
+        fits = [(self._grown(columns @ nearest, which, rng).trained, nearest)]
+        if len(spreads):
+            fits.append((fit_smooth(Batch.of(columns @ principal, self.targets, self.classes), rng), principal))
+        evidence = max(one.evidence for one, _ in fits)
+        least = evidence - 20 - self.rows / 25
+        kept = [self._unmixed(one.layers, which, mixing) for one, mixing in fits if one.evidence >= least]
+        return Layers.mean(kept).network(self.classes), evidence
 
     def fit_all(self, rng: np.random.Generator) -> Network:
         """A network on every column as it stands, as the default analysis fits it."""
-        return self._fit(self.columns, np.arange(len(self.owners)), None, rng)[0]
+        which = np.arange(len(self.owners))
+        return self._unmixed(self._grown(self.columns, which, rng).trained.layers, which).network(self.classes)
 
-    def _fit(
-        self, columns: Floats, which: Ints, mixing: Floats | None, rng: np.random.Generator
-    ) -> tuple[Network, float]:
+    def _grown(self, columns: Floats, which: Ints, rng: np.random.Generator) -> Fit:
         owners = np.unique(self.owners[which], return_inverse=True)[1]
-        fit = fit_network(Batch.of(columns, self.targets, self.classes), owners, rng)
-        (first, second), (shifts, offsets) = fit.network.weights, fit.network.biases
-        first = first if mixing is None else mixing @ first
-        biases = [shifts - self.centres[which] @ first, offsets]
-        return Network([first, second], biases, fit.network.activations), fit.trained.evidence
+        return fit_network(Batch.of(columns, self.targets, self.classes), owners, rng)
+
+    def _unmixed(self, layers: Layers, which: Ints, mixing: Floats | None = None) -> Layers:
+        """For the columns as they were before centring and `mixing`."""
+        first = layers.first[:, :-1] if mixing is None else layers.first[:, :-1] @ mixing.T
+        return Layers(np.column_stack([first, layers.first[:, -1] - first @ self.centres[which]]), layers.second)

@@ -1,6 +1,6 @@
 """The moves of a floating search (Pudil, Novovičová and Kittler 1994): add, remove and swap inputs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -70,6 +70,19 @@ class Search:
         }
         return sorted((other for other in costs if costs[other] <= limit), key=costs.__getitem__)
 
+    def swaps(self, guides: Sequence[Guide], tried: set[Members], each: int) -> dict[Members, float]:
+        """Untried sets with one input swapped, and the mean change that guides of one set foretell for them.
+
+        They are the best `each` for each member, with the best of all first.
+        """
+        prospects, members, changes = [Prospects(self.sample, one) for one in guides], guides[0].members, {}
+        for member in self._free(guides[0]):
+            swaps = np.mean([one.swaps(member) for one in prospects], axis=0)
+            for other in _lowest(swaps, each):
+                changes[_with(_without(members, member), other)] = float(swaps[other])
+        untried = sorted(changes.keys() - tried, key=lambda members: (changes[members], members))
+        return {members: changes[members] for members in untried}
+
     def _first(self) -> Guide:
         sets = [self.forced] if self.forced else [(at,) for at in _lowest(-_alone(self.sample), _SHORT_LIST)]
         return _best(Guide.fresh(self.sample, members, self.rng) for members in sets)
@@ -107,13 +120,8 @@ class Search:
         return guide
 
     def _promising_swaps(self, guide: Guide, tried: set[Members]) -> list[Members]:
-        prospects, changes = Prospects(self.sample, guide), {}
-        for member in self._free(guide):
-            swaps = prospects.swaps(member)
-            for other in _lowest(swaps, 2):
-                changes[_with(_without(guide.members, member), other)] = swaps[other]
-        untried = sorted(changes.keys() - tried, key=lambda members: (changes[members], members))
-        return [members for members in untried[:_SHORT_LIST] if changes[members] < _HOPELESS]
+        changes = self.swaps([guide], tried, 2)
+        return [members for members in list(changes)[:_SHORT_LIST] if changes[members] < _HOPELESS]
 
     def _free(self, guide: Guide) -> list[int]:
         return [member for member in guide.members if member not in self.forced]

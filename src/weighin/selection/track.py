@@ -10,8 +10,10 @@ from weighin.errors import InputError
 from weighin.measures.table import MEASURES, measure, pool_outputs
 from weighin.model.model import Model
 from weighin.network.network import Network
+from weighin.selection.cautious import cautious
 from weighin.selection.findings import Request
 from weighin.selection.guide import Guide
+from weighin.selection.polish import polished
 from weighin.selection.problem import ALL_ROWS, Problem
 from weighin.selection.sample import Members
 from weighin.selection.search import Guides, Search, by_association
@@ -64,7 +66,11 @@ def forward(track: Track, problem: Problem, request: Request, size: int) -> Trac
 
 
 def backward(track: Track, problem: Problem, request: Request) -> Track:
-    return replace(track, guides=_search(track, problem, request, _BACKWARD).backward(track.guides))
+    search = _search(track, problem, request, _BACKWARD)
+    guides = dict(search.backward(track.guides))
+    if request.keep:
+        guides[request.keep] = polished(search, guides[request.keep])
+    return replace(track, guides=cautious(search, guides))
 
 
 def fit(track: Track, problem: Problem, request: Request, sizes: range) -> Track:

@@ -14,6 +14,7 @@ from weighin.training.pool import add_units, linear_start
 _ROUNDS = 6
 _FIRST_STEPS, _ROUND_STEPS = 8, 24
 _FIRST_UNITS, _ROUND_UNITS, _MOST_UNITS = 20, 8, 48
+_SMOOTH_UNITS, _SMOOTH_STEPS = 12, 60
 # A step costs the square of the number of weights.
 _MOST_WEIGHTS = 300
 
@@ -50,6 +51,17 @@ def fit_network(batch: Batch, owners: Ints, rng: np.random.Generator, style: Sty
         nothing = Trained(layers, starting_decays(layers), 1.0, -np.inf, settled=True)
         return Fit(layers.network(batch.classes), nothing, batch.memory)
     return _grow(batch, layers, starting_decays(layers), owners, rng, style, _ROUNDS)
+
+
+def fit_smooth(batch: Batch, rng: np.random.Generator) -> Trained:
+    """A fully connected network from small random weights, for a few decorrelated columns.
+
+    Its units stay broad, so it carries a smooth trend past the last row better than a grown network does.
+    """
+    width, outputs = len(batch.columns), len(batch.targets)
+    most = (_MOST_WEIGHTS + 16 * outputs) // (width + outputs)
+    layers = Layers.random(batch, max(min(max(batch.rows // 25, 3), _SMOOTH_UNITS, most), 1), rng)
+    return train_by_evidence(batch, layers, starting_decays(layers), np.arange(width - 1), _SMOOTH_STEPS, 0.05)
 
 
 def refit_network(

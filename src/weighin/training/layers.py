@@ -24,6 +24,13 @@ class Layers:
         return cls(np.zeros((0, len(batch.columns))), biases)
 
     @classmethod
+    def random(cls, batch: Batch, units: int, rng: np.random.Generator) -> "Layers":
+        """Fully connected, with weights small enough to leave every unit broad."""
+        first = rng.normal(0, 0.7, (units, len(batch.columns)))
+        first[:, :-1] /= np.sqrt(len(batch.columns))
+        return cls(first, rng.normal(0, 0.2, (len(batch.targets), units + 1)))
+
+    @classmethod
     def mean(cls, members: "list[Layers]") -> "Layers":
         """One wide network whose output sums are the mean of the members'."""
         biases = sum(member.second[:, -1:] for member in members)
