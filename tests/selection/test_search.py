@@ -1,7 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from scipy.linalg import sqrtm
 
+from weighin.selection.cautious import cautious
 from weighin.selection.guide import Guide
+from weighin.selection.polish import polished
 from weighin.selection.prospects import Prospects
 from weighin.selection.sample import Sample
 from weighin.selection.search import Search, by_association
@@ -42,12 +47,64 @@ def test_two_bands_that_matter_only_through_their_difference_are_found():
     rng = np.random.default_rng(1)
     X = 10 * rng.normal(size=(150, 1)) + 0.1 * rng.normal(size=(150, 40)).cumsum(axis=1)
     sample = sample_of(X / X.std(axis=0), X[:, 21] - X[:, 20] + rng.normal(0, 0.02, 150))
-    search, ranking, guides = Search(sample, (), rng), by_association(sample), {}
-    for size in range(1, 5):
-        guides = search.forward(guides, tuple(sorted(ranking[:size])))
-    assert search.backward(guides)[2].members == (20, 21)
+    assert searched(sample, 4, rng)[1][2].members == (20, 21)
     network, _ = sample.fit((20, 21), rng)
     assert np.mean((network.predict((X / X.std(axis=0))[:, 20:22]) - sample.targets) ** 2) < 0.08
+
+
+def searched(sample, most, rng, forced=()):
+    search, guides = Search(sample, forced, rng), {}
+    ranking = sorted(by_association(sample), key=lambda at: at not in forced)
+    for size in range(max(len(forced), 1), most + 1):
+        guides = search.forward(guides, tuple(sorted(ranking[:size])))
+    return search, search.backward(guides)
+
+
+def test_with_few_rows_the_cautious_set_predicts_better_than_the_best_fitting():
+    errors = []
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        sources = rng.normal(size=(1030, 2))
+        X = sources @ rng.normal(size=(2, 300)) + 0.3 * rng.normal(size=(1030, 300))
+        X, y = X / X.std(axis=0), sources[:, 0] + rng.normal(0, 0.5, 1030)
+        search, guides = searched(sample_of(X[:30], y[:30]), 4, rng)
+        for found in (guides, cautious(search, guides)):
+            design = np.column_stack([X[:, found[4].members], np.ones(1030)])
+            errors.append(np.mean((design[30:] @ np.linalg.lstsq(design[:30], y[:30])[0] - y[30:]) ** 2))
+    fitting, careful = np.reshape(errors, (-1, 2)).mean(axis=0)
+    assert careful < 0.8 * fitting
+
+
+def test_caution_keeps_forced_inputs_and_those_that_no_line_shows():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(150, 30))
+    search, guides = searched(sample_of(X, X[:, 4] + X[:, 9] ** 2 + rng.normal(0, 0.3, 150)), 3, rng, (20,))
+    found = cautious(search, guides)
+    assert found[3].members == (4, 9, 20)
+    assert all(20 in guide.members for guide in found.values())
+
+
+def test_polishing_leaves_a_poor_set_and_keeps_forced_inputs():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1400, 12))
+    sample = sample_of(X, X[:, 2] + np.tanh(2 * X[:, 7]) + rng.normal(0, 0.5, 1400))
+    start = Guide.fresh(sample, (0, 1, 5), rng).trained()
+    assert polished(Search(sample, (5,), rng), start).members == (2, 5, 7)
+
+
+def test_the_kept_network_carries_a_smooth_trend_further_than_a_grown_one():
+    """Five bands share a level, and the target is a ratio of their small differences."""
+    rng = np.random.default_rng(0)
+    parts = rng.normal(size=(350, 5)) * np.repeat([1, 2.5], [150, 200])[:, None]
+    X = parts * [1, 0.1, 0.03, 0.01, 0.003] @ np.linalg.qr(rng.normal(size=(5, 5)))[0]
+    X, y = X / X[:150].std(axis=0), (parts[:, 2] + parts[:, 4]) * np.exp(0.15 * parts[:, 0])
+    sample = Sample.of(X[:150], np.arange(5), y[:150, None] + rng.normal(0, 0.05, (150, 1)), classes=False)
+    whitened = X @ np.linalg.inv(sqrtm(np.cov(X[:150].T)))
+    grown = replace(sample, columns=whitened[:150].astype(np.float32), centres=np.zeros(5))
+    kept = [sample.fit((0, 1, 2, 3, 4), rng)[0].predict(X[150:]) for _ in range(5)]
+    alone = [grown.fit_all(rng).predict(whitened[150:]) for _ in range(5)]
+    errors = np.mean((np.array([kept, alone])[..., 0] - y[150:]) ** 2, axis=(1, 2))
+    assert errors[0] < 0.8 * errors[1]
 
 
 def test_the_size_is_the_smallest_within_one_standard_error():

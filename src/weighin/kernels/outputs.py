@@ -37,32 +37,38 @@ def softmax(errors: Floats, targets: Floats, chances: Floats, scratch: Floats) -
 
 
 @kernel
-def sample_terms(outputs: Floats, classes: bool, picked: Ints, directions: Floats) -> int:
+def sample_terms(outputs: Floats, classes: bool, sizes: Floats, picked: Ints, directions: Floats) -> int:
     """Choose terms of the Gauss-Newton matrix, a row and a direction each, and give their number.
 
-    If there is no room for one term for each row and output, they are chosen in proportion to their size,
-    which skips the rows that a classifier is already sure of. `directions` starts as zeros.
+    If there is no room for one term for each row and output, they are evenly spaced in their summed size,
+    which skips the rows that a classifier is already sure of. `directions` starts as zeros, and `sizes` is
+    room for each row's.
     """
     count, rows = outputs.shape
-    most, term, total = len(picked), 0, 0.0
-    for turn in range(2):
-        # The first turn sums the sizes, and the second takes terms that are evenly spaced in that sum.
-        density = 1e100 if most == outputs.size else most / (total + 1e-30)
-        total = turn / 2
+    fill(sizes, 1.0 if classes else float(count))
+    for at in range(count if classes else 0):
         for row in range(rows):
-            squares = 0.0
-            for at in range(count):
-                squares += outputs[at, row] * outputs[at, row]
-            for at in range(count):
-                # diag(p) - pp' is the sum over classes k of p_k (e_k - p)(e_k - p)'.
-                chance = outputs[at, row] if classes else 1.0
-                size = chance * max(1 - 2 * chance + squares, 1e-7) if classes else 1.0
-                inclusion = min(size * density, 1.0) if turn else size
-                total += inclusion
-                if turn and total >= term + 1 and term < most:
-                    weight = np.sqrt(chance / inclusion)
-                    for other in range(count if classes else 0):
-                        directions[other, term] = -weight * outputs[other, row]
-                    directions[at, term] += weight
-                    picked[term], term = row, term + 1
+            sizes[row] -= outputs[at, row] * outputs[at, row]
+    total = 1e-30
+    for row in range(rows):
+        sizes[row] = max(sizes[row], np.float32(1e-7))
+        total += sizes[row]
+    density, reached, term = 1e100 if len(picked) == outputs.size else len(picked) / total, 0.5, 0
+    for row in range(rows):
+        if reached + sizes[row] * density < term + 1:
+            reached += sizes[row] * density
+            continue
+        for at in range(count):
+            # diag(p) - pp' is the sum over classes k of p_k (e_k - p)(e_k - p)'.
+            chance = outputs[at, row] if classes else 1.0
+            inclusion = min(
+                density * (chance * max(2 - 2 * chance - sizes[row], 1e-7) if classes else 1.0), 1.0
+            )
+            reached += inclusion
+            if reached >= term + 1 and term < len(picked):
+                weight = np.sqrt(chance / inclusion)
+                for other in range(count if classes else 0):
+                    directions[other, term] = -weight * outputs[other, row]
+                directions[at, term] += weight
+                picked[term], term = row, term + 1
     return term

@@ -41,7 +41,7 @@ class _Imitation:
     def __init__(self, sample: Sample) -> None:
         self._sample, self._columns = sample, sample.columns.astype(float)
         self._wanted, ridge = _ridge_fit(self._columns, sample.targets - sample.targets.mean(axis=0))
-        self._squares, self._ridge = np.vecdot(self._columns, self._columns, axis=0), _OWN_RIDGE * ridge
+        self._squares, self._ridge = np.vecdot(self._columns.T, self._columns.T), _OWN_RIDGE * ridge
         self._products: dict[int, Floats] = {}
 
     def grown(self, members: Members, forced: Members, size: int) -> Members:
@@ -81,7 +81,9 @@ def _ridge_fit(columns: Floats, targets: Floats) -> tuple[Floats, float]:
         squares, axes = np.linalg.eigh(columns.T @ columns)
     squares, along, whole = np.maximum(squares, 0), axes.T @ (columns.T @ targets), np.sum(targets**2)
     ridges = (squares[-1] + 1e-30) * np.logspace(-10, 1, 45)[:, None]
-    left = np.maximum(whole - ((along**2).sum(axis=1) / (squares + ridges)).sum(axis=1), 1e-12 * whole + 1e-300)
+    left = np.maximum(
+        whole - ((along**2).sum(axis=1) / (squares + ridges)).sum(axis=1), 1e-12 * whole + 1e-300
+    )
     costs = (len(columns) - 1) * np.log(left) + np.log1p(squares / ridges).sum(axis=1)
     ridge = float(ridges[np.argmin(costs), 0])
     return axes @ (along * (squares / (squares + ridge))[:, None]), ridge

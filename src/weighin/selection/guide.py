@@ -5,12 +5,12 @@ can therefore be compared, and one can start from another's weights.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
-from scipy.linalg.lapack import dposv
 
 from weighin.arrays import Floats
+from weighin.kernels import evidence as algebra
 from weighin.selection.sample import Members, Sample
 from weighin.training.layers import Layers
 from weighin.training.objective import Batch, Point, Wiring
@@ -52,14 +52,8 @@ class Guide:
         return self.point.wiring.unpack(self.point.parameters)
 
     @property
-    def curvature_terms(self) -> int:
-        """How many terms estimate the curvature. Classes need fewer, since most rows add nothing to it."""
-        return max(1200 if self.point.batch.classes else 3000, 6 * self.point.wiring.size)
-
-    @cached_property
     def decays(self) -> Floats:
-        wiring = self.point.wiring
-        return np.where(np.arange(wiring.size) < wiring.connections, FIRST_DECAY, _SECOND_DECAY)
+        return _decays(self.point.wiring.connections, self.point.wiring.size)
 
     @property
     def precision(self) -> float:
@@ -94,19 +88,34 @@ class Guide:
         return guide
 
     def _stepped(self, damping: float) -> tuple["Guide", float]:
-        point, decays, cost = self.point, self.decays, self.cost
-        curvature, gradient = point.normal_equations(self.curvature_terms)
-        curvature = curvature * np.float64(self.precision)
-        gradient = self.precision * gradient + decays * point.parameters
+        point, size, precision, cost = self.point, self.point.wiring.size, self.precision, self.cost
+        curvature, gradient = point.normal_equations(max(1000, 8 * size))
+        factor, moved, typical = (
+            np.empty((size, size)),
+            np.empty(size),
+            float(curvature.trace()) / size + 1e-9,
+        )
         for _ in range(10):
-            ridge = decays + damping * self.precision + 1e-6 * curvature.diagonal()
-            _, step, failed = dposv(curvature + np.diag(ridge), gradient, overwrite_a=True)
-            if not failed:
-                trial = Guide(self.members, Point(point.batch, point.wiring, point.parameters - step))
-                if trial.cost < cost:
-                    return trial, damping / 4
+            algebra.step(
+                curvature,
+                gradient,
+                precision,
+                point.parameters,
+                self.decays,
+                damping / typical,
+                factor,
+                moved,
+            )
+            trial = Guide(self.members, Point(point.batch, point.wiring, moved))
+            if trial.cost < cost:
+                return trial, damping / 4
             damping = max(5 * damping, 0.01)
         return self, damping
+
+
+@cache
+def _decays(connections: int, size: int) -> Floats:
+    return np.where(np.arange(size) < connections, FIRST_DECAY, _SECOND_DECAY)
 
 
 def _whitened(sample: Sample, members: Members) -> Batch:

@@ -21,14 +21,18 @@ def polished(search: Search, guide: Guide) -> Guide:
     sample, turns = search.sample, min(search.sample.rows // _ROWS_FOR_A_TURN, _MOST_TURNS)
     if not turns or len(guide.members) in (len(search.forced), sample.inputs):
         return guide
-    judges = {guide.members: [Guide.fresh(sample, guide.members, search.rng).trained() for _ in range(_JUDGES)]}
+    judges = {
+        guide.members: [Guide.fresh(sample, guide.members, search.rng).trained() for _ in range(_JUDGES)]
+    }
     tried, waiting = set(judges), dict.fromkeys(judges)
 
     def cost(members: Members) -> float:
         return sum(one.cost for one in judges[members])
 
-    while waiting and turns:
-        start, turns = min(waiting, key=cost), turns - 1
+    for _ in range(turns):
+        start = min(waiting, key=cost, default=None)
+        if start is None or cost(start) > min(map(cost, judges)) + _LUCK * _JUDGES:
+            break
         del waiting[start]
         judges[start] = [one.trained() for one in judges[start]]
         for members in list(search.swaps(judges[start], tried, _SWAPS_FOR_A_MEMBER))[:_SWAPS]:

@@ -14,7 +14,7 @@ from weighin.selection.guide import FIRST_DECAY, Guide
 from weighin.selection.sample import NO_VARIANCE, Sample
 
 _MOST_CANDIDATES = 500
-_HOLD = 100.0
+_HOLD = 1e4
 
 
 class Prospects:
@@ -25,7 +25,9 @@ class Prospects:
         axes, spreads = sample.axes(guide.members)
         self._loadings, self._owners = axes * spreads, sample.owners[sample.columns_of(guide.members)]
         point = guide.point
-        gradient, self._jacobian, self._rows = point.derivatives(guide.curvature_terms)
+        # Classes need fewer terms for the curvature, since most rows add nothing to it.
+        terms = max(1200 if sample.classes else 3000, 6 * point.wiring.size)
+        gradient, self._jacobian, self._rows = point.derivatives(terms)
         self._jacobian *= np.float32(np.sqrt(guide.precision))
         curvature = (self._jacobian @ self._jacobian.T).astype(float)
         # A nearly straight unit can trade its input weights against its output weights, and the quadratic

@@ -67,7 +67,9 @@ class Sample:
         nearest = principal @ axes.T * columns.std(axis=0)
         fits = [(self._grown(columns @ nearest, which, rng).trained, nearest)]
         if len(spreads):
-            fits.append((fit_smooth(Batch.of(columns @ principal, self.targets, self.classes), rng), principal))
+            fits.append(
+                (fit_smooth(Batch.of(columns @ principal, self.targets, self.classes), rng), principal)
+            )
         evidence = max(one.evidence for one, _ in fits)
         least = evidence - 20 - self.rows / 25
         kept = [self._unmixed(one.layers, which, mixing) for one, mixing in fits if one.evidence >= least]
@@ -76,7 +78,9 @@ class Sample:
     def fit_all(self, rng: np.random.Generator) -> Network:
         """A network on every column as it stands, as the default analysis fits it."""
         which = np.arange(len(self.owners))
-        return self._unmixed(self._grown(self.columns, which, rng).trained.layers, which).network(self.classes)
+        return self._unmixed(self._grown(self.columns, which, rng).trained.layers, which).network(
+            self.classes
+        )
 
     def _grown(self, columns: Floats, which: Ints, rng: np.random.Generator) -> Fit:
         owners = np.unique(self.owners[which], return_inverse=True)[1]
@@ -85,4 +89,6 @@ class Sample:
     def _unmixed(self, layers: Layers, which: Ints, mixing: Floats | None = None) -> Layers:
         """For the columns as they were before centring and `mixing`."""
         first = layers.first[:, :-1] if mixing is None else layers.first[:, :-1] @ mixing.T
-        return Layers(np.column_stack([first, layers.first[:, -1] - first @ self.centres[which]]), layers.second)
+        return Layers(
+            np.column_stack([first, layers.first[:, -1] - first @ self.centres[which]]), layers.second
+        )

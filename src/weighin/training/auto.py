@@ -61,7 +61,9 @@ def fit_smooth(batch: Batch, rng: np.random.Generator) -> Trained:
     width, outputs = len(batch.columns), len(batch.targets)
     most = (_MOST_WEIGHTS + 16 * outputs) // (width + outputs)
     layers = Layers.random(batch, max(min(max(batch.rows // 25, 3), _SMOOTH_UNITS, most), 1), rng)
-    return train_by_evidence(batch, layers, starting_decays(layers), np.arange(width - 1), _SMOOTH_STEPS, 0.05)
+    return train_by_evidence(
+        batch, layers, starting_decays(layers), np.arange(width - 1), _SMOOTH_STEPS, 0.05
+    )
 
 
 def refit_network(

@@ -169,7 +169,8 @@ class Point:
         if not most:
             return rows, directions
         outputs = self.chances if batch.classes else self.errors
-        return rows[: sample_terms(outputs, batch.classes, rows, directions)], directions
+        count = sample_terms(outputs, batch.classes, np.empty(batch.rows, np.float32), rows, directions)
+        return rows[:count], directions
 
 
 @lru_cache(32)
