@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import weighin
 from weighin import InputError
 from weighin.measures.curves import Curve
 from weighin.report.blocks import Figure
@@ -82,6 +83,12 @@ def test_a_figure_can_be_saved_by_the_user(awkward, summary_of, tmp_path):
         figure.savefig(tmp_path / "curves.png", dpi=50)
     assert isinstance(figure, matplotlib.figure.Figure)
     assert figure._repr_png_()[0].startswith(b"\x89PNG")
+
+
+def test_no_share_is_drawn_past_a_hundred_percent(summary_of):
+    X = np.random.default_rng(0).normal(size=(60, 3))
+    (axes,) = plot(summary_of(weighin.analyze(X[:, :2], X[:, 0] + X[:, 2])), "importance").axes
+    assert max(np.nanmax(line.get_xdata()) for line in axes.lines) == max(axes.get_xticks()) == 100
 
 
 def test_bars_are_the_shares(plant, summary_of):

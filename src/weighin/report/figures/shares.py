@@ -16,7 +16,7 @@ from weighin.report.words import Words
 def draw_shares(canvas: Canvas, factors: Sequence[Factor], say: Words) -> None:
     axes = canvas.rows([factor.name for factor in factors], say("shares.axis"))
     points = factors[0].share / (factors[0].effect or 1)
-    lows, highs = (np.array([getattr(one, end) for one in factors]) * points for end in ("low", "high"))
+    lows, highs = np.minimum(np.array([(one.low, one.high) for one in factors]).T * points, 100)
     shares, rows = np.array([one.share for one in factors]), np.arange(len(factors))
     verdicts = np.array([one.verdict for one in factors])
     counts = np.array([one.counts for one in factors])
@@ -49,6 +49,7 @@ def draw_shares(canvas: Canvas, factors: Sequence[Factor], say: Words) -> None:
         axes.plot(
             *zip(*brackets, strict=True), color=ORANGE, linewidth=0.8, clip_on=False, label=say("shares.tied")
         )
+    axes.set_xticks([tick for tick in axes.xaxis.get_major_locator().tick_values(0, right) if tick <= 100])
     axes.set_xlim(0, right)
     canvas.key(axes)
 
