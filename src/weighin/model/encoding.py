@@ -100,3 +100,8 @@ class Encoding:
             if not one.levels and one.scale == Scale(one.scale.centre, one.scale.spread):
                 table[:, at] = one.fill, one.scale.centre, one.scale.spread
         return table
+
+
+def value_ranges(values: Floats) -> Floats:
+    """Each input's lowest and highest value: inputs x 2."""
+    return np.column_stack([np.fmin.reduce(values), np.fmax.reduce(values)])

@@ -12,7 +12,7 @@ from weighin.inference.replacement import Replacer
 from weighin.inference.scores import baseline, beats_guessing, score
 from weighin.inference.support import find_support
 from weighin.inference.units import Members, Tester
-from weighin.model.encoding import Encoding
+from weighin.model.encoding import Encoding, value_ranges
 from weighin.model.fitting import standardised
 from weighin.model.model import Model, Target
 from weighin.model.sampling import even_rows
@@ -22,7 +22,7 @@ from weighin.pipeline.findings import KEPT_ROWS, Findings, Note, Settings, Targe
 from weighin.pipeline.fitting import FoldFits, Training
 from weighin.pipeline.notes import correlation_notes, leak_notes, row_notes, target_notes
 from weighin.pipeline.prepare import FEWEST_ROWS, Prepared, prepare
-from weighin.pipeline.target import choose_scale, for_predicting, gross_errors
+from weighin.pipeline.target import clean_target, for_predicting
 from weighin.pipeline.verdicts import Measurer, judge, pooled
 from weighin.tables.records import Dataset
 from weighin.tasks import Runner, generator, one_blas_thread
@@ -43,7 +43,6 @@ def analyze_dataset(
             _analyze_target(_clean_rows(prepared, columns, at, settings.seed), groups, runner)
             for at in range(len(prepared.targets))
         )
-    ranges = np.column_stack([np.fmin.reduce(prepared.values), np.fmax.reduce(prepared.values)])
     overall = pooled([target.verdicts for target in targets])
     return Findings(
         targets,
@@ -52,7 +51,7 @@ def analyze_dataset(
         settings,
         dataset.reading,
         dataset.set_aside,
-        ranges,
+        value_ranges(prepared.values),
         prepared.notes,
     )
 
@@ -80,13 +79,13 @@ def _clean_rows(prepared: Prepared, columns: Floats, at: int, seed: int) -> _Row
     if kept.sum() < FEWEST_ROWS or len(np.unique(prepared.folds.fold[kept])) < 2:
         raise InputError(f"Too few rows have a value for {target.names[0]!r}: {kept.sum()}.")
     if not target.classes:
-        rng, owners, rows = generator(seed, 1), prepared.encoding.owners, _selector(kept)
-        scale = choose_scale(columns[rows], cells[rows], owners, rng)
-        gross = np.zeros(len(cells), bool)
-        gross[rows] = gross_errors(columns[rows], cells[rows], scale, owners, rng)
+        rows, gross = _selector(kept), np.zeros(len(cells), bool)
+        scale, gross[rows] = clean_target(
+            columns[rows], cells[rows], prepared.encoding.owners, generator(seed, 1)
+        )
         notes += row_notes("gross_errors", gross, numbers, target.names)
         kept &= ~gross
-        target = replace(target, scales=(standardised(scale, cells[kept]),))
+        target = replace(target, scales=(scale,))
     rows = _selector(kept)
     folds = prepared.folds.take(kept)
     folds = replace(folds, fold=np.unique(folds.fold, return_inverse=True)[1])

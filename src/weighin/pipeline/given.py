@@ -14,7 +14,7 @@ from weighin.inference.scores import baseline, beats_guessing, score
 from weighin.inference.support import Support, find_support
 from weighin.inference.units import Tester
 from weighin.measures.probe import read_inputs
-from weighin.model.encoding import Encoding
+from weighin.model.encoding import Encoding, value_ranges
 from weighin.model.fitting import fit_number, standardised
 from weighin.model.model import Predictor, Target
 from weighin.model.sampling import even_rows
@@ -45,9 +45,10 @@ def judge_model(
             )
             for at in range(len(model.target.names))
         )
-    ranges = np.column_stack([np.fmin.reduce(values), np.fmax.reduce(values)])
     overall = pooled([target.verdicts for target in targets])
-    return Findings(targets, overall, Scheme("given", "asked", 1), settings, reading, (), ranges)
+    return Findings(
+        targets, overall, Scheme("given", "asked", 1), settings, reading, (), value_ranges(values)
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,6 +18,15 @@ _PILOT_ROWS = 3000
 _WORTH_BENDING = 0.1
 
 
+def clean_target(
+    columns: Floats, observed: Floats, owners: Ints, rng: np.random.Generator
+) -> tuple[Scale, Flags]:
+    """The scale on which to fit a target, standardised without its gross errors, and the rows of those."""
+    scale = choose_scale(columns, observed, owners, rng)
+    gross = gross_errors(columns, observed, scale, owners, rng)
+    return standardised(scale, observed[~gross]), gross
+
+
 def choose_scale(columns: Floats, observed: Floats, owners: Ints, rng: np.random.Generator) -> Scale:
     """A bent scale if the target is skewed and a trial fit is clearly more likely on it; else a plain one."""
     bent = straightened(observed)

@@ -8,6 +8,7 @@ import numpy as np
 from weighin.arrays import Floats
 from weighin.errors import InputError
 from weighin.inference.scores import score
+from weighin.model.encoding import value_ranges
 from weighin.model.model import Model, Target
 from weighin.network.network import Network
 from weighin.pipeline.target import for_predicting
@@ -161,8 +162,7 @@ def _model(
 ) -> tuple[Model, Floats]:
     """The model that is kept, and its inputs' ranges. With no input chosen, it has one that it ignores."""
     if members:
-        values = problem.values[:, members]
-        ranges = np.column_stack([np.fmin.reduce(values), np.fmax.reduce(values)])
+        ranges = value_ranges(problem.values[:, members])
         return replace(final_model(problem, request, runner, members), target=target), ranges
     encoding, means = problem.encoding_of((0,)), problem.targets.mean(axis=0)
     biases, activation = (np.log(means), "softmax") if problem.classes else (means, "linear")

@@ -6,13 +6,12 @@ import numpy as np
 
 from weighin.arrays import Ints
 from weighin.errors import InputError
-from weighin.model.fitting import standardised
 from weighin.model.model import Target
 from weighin.model.sampling import even_rows
 from weighin.pipeline.findings import Note, Scheme, Settings
 from weighin.pipeline.notes import row_notes, target_notes
 from weighin.pipeline.prepare import FEWEST_ROWS, Prepared, prepare
-from weighin.pipeline.target import choose_scale, gross_errors
+from weighin.pipeline.target import clean_target
 from weighin.selection.findings import Choice, Request
 from weighin.selection.nested import choose
 from weighin.selection.problem import Problem
@@ -56,11 +55,10 @@ def table_problem(prepared: Prepared, seed: int) -> tuple[Problem, Ints, tuple[N
     if not target.classes:
         columns, rng = encoding.encode(prepared.values[rows]), generator(seed, 1)
         for name, cells in zip(target.names, prepared.observed[rows].T, strict=True):
-            scale = choose_scale(columns, cells, encoding.owners, rng)
-            wrong = gross_errors(columns, cells, scale, encoding.owners, rng)
-            scales.append(standardised(scale, cells[~wrong]))
+            scale, wrong = clean_target(columns, cells, encoding.owners, rng)
+            scales.append(scale)
             notes += row_notes("gross_errors", wrong, numbers[rows], [name])
-            notes += target_notes(Target((name,), (scales[-1],)), cells[~wrong, None])
+            notes += target_notes(Target((name,), (scale,)), cells[~wrong, None])
             gross |= wrong
     else:
         notes += target_notes(target, prepared.observed[rows])
