@@ -80,6 +80,15 @@ def test_the_answer_is_the_same_when_a_worker_is_killed_part_way(client, local):
     assert remote.predict(FRAME).equals(local.predict(FRAME))
 
 
+def test_a_selection_gives_the_local_answer(client):
+    local = weighin.select(FRAME, target=10, keep=2, jobs=1)
+    with joblib.parallel_config(backend="dask", client=client), distributed.get_task_stream(client) as stream:
+        remote = weighin.select(FRAME, target=10, keep=2)
+    assert stream.data
+    pd.testing.assert_frame_equal(remote.path, local.path, check_exact=True)
+    assert remote.predict(FRAME).equals(local.predict(FRAME))
+
+
 def test_a_scheduler_that_does_not_answer_gets_a_plain_message(monkeypatch):
     monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.2)
     with socket.socket() as closed:

@@ -29,7 +29,7 @@ def test_a_run_of_each_format_opens_and_predicts_as_it_did(folder):
     predicted = pd.DataFrame(run.predict(pd.DataFrame(expected["rows"])))
     pd.testing.assert_frame_equal(predicted, pd.DataFrame(expected["predictions"][folder.name]), rtol=1e-9)
     assert run.score == pytest.approx(json.loads((folder / "result.json").read_bytes())["score"])
-    assert "温度" in repr(run)
+    assert ("B1" if folder.name == "bands" else "温度") in repr(run)
 
 
 def damage_bytes(content, rng):

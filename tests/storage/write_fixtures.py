@@ -30,11 +30,13 @@ def runs(frame):
     yield "analysis", weighin.analyze(frame, target=["y", "grade"], tolerance={"y": 0.5})
     yield "recipe", weighin.analyze(frame, target="y", drop="grade", recipe="pso-garson", settings=settings)
     yield "selection", weighin.select(frame, target="y", drop="grade", keep=2)
+    cube = np.random.default_rng(0).normal(size=(12, 12, 2)).round(2)
+    yield "bands", weighin.bands(cube, 1 + (cube[..., 0] > 0), keep=1)
 
 
 def main():
     frame = table()
-    rows = frame[["温度", "flow", "line"]][:5]
+    rows = frame[["温度", "flow", "line"]][:5].assign(B1=frame.flow)
     expected = {}
     for name, run in runs(frame):
         run.save(FOLDER / name, report=False)

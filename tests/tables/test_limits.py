@@ -21,13 +21,15 @@ import resource, sys
 import chardet, matio, numpy, pyarrow.parquet
 from weighin.errors import InputError
 from weighin.tables.load import load_table
+from weighin.tables.roles import assign_roles
 
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (used + 400 * 2**20,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 for source in sys.argv[1:]:
     try:
-        load_table(numpy.broadcast_to(0.5, (5_000_000, 100)) if source == "array" else source)
+        table = load_table(numpy.broadcast_to(0.5, (5_000_000, 100)) if source == "array" else source)
+        assign_roles(table, targets=["y"])
         print("read")
     except InputError as error:
         print(error)
@@ -78,6 +80,11 @@ def large_matlab(path):
         file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\x00\x02IM")
 
 
+def many_labels(path, header):
+    """As indicators, these would take 1.6 GB."""
+    path.write_text(header + "".join(f"\nsite {at % 1001},{at % 977 / 7}" for at in range(200_000)))
+
+
 CASES = {
     "file size": (lambda path: sparse_file(path, limits.MAX_FILE_BYTES + 1), "limit of 4 GB"),
     "rows": (lambda path: path.write_bytes(b"1,2\n" * (limits.MAX_ROWS + 2000)), "over 10,000,000 lines"),
@@ -88,6 +95,8 @@ CASES = {
     "unpacked": (large_when_unpacked, "limit of 2 GB"),
     "cells": (large_array, "limit is 200,000,000"),
     "matlab": (large_matlab, "limit of 2 GB"),
+    "categories": (lambda path: many_labels(path, "site,y"), "1,001 categories; the limit is 1,000"),
+    "classes": (lambda path: many_labels(path, "y,x"), "limit is 200 classes"),
     "parquet": (
         lambda path: pd.DataFrame({"a": np.zeros(limits.MAX_ROWS + 1, bool)}).to_parquet(path),
         "limit is 10,000,000",
