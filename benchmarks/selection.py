@@ -57,15 +57,18 @@ def held_out_error(problem, choices):
 
 
 def accuracy():
-    yield ["table", "weighin", *peers.PEERS, "weighin / best ranking"]
+    yield ["table", "weighin", "weighin, seeds 1 to 4", *peers.PEERS, "weighin / best ranking"]
     for name in peers.TABLES:
         problem = as_problem(name)
-        picks = choose(problem, Request(keep=peers.KEEP), Runner(1)).picks
-        ours = held_out_error(problem, [np.flatnonzero(one).tolist() for one in picks])
+        picks = (choose(problem, Request(keep=peers.KEEP, seed=seed), Runner(1)).picks for seed in range(5))
+        ours, *others = (
+            held_out_error(problem, [np.flatnonzero(row).tolist() for row in one]) for one in picks
+        )
         theirs = {peer: held_out_error(problem, peers.choices(name, peer)) for peer in peers.PEERS}
         ratio = ours / min(theirs[peer] for peer in peers.RANKINGS)
         label = f"{name} ({'% wrong' if problem.classes else 'RMSE'})"
-        yield [label, *(f"{error:.4g}" for error in (ours, *theirs.values())), f"{ratio:.2f}"]
+        cells = [f"{error:.4g}" for error in (ours, *theirs.values())]
+        yield [label, cells[0], " ".join(f"{error:.4g}" for error in others), *cells[1:], f"{ratio:.2f}"]
 
 
 def speed():

@@ -12,6 +12,7 @@ import resource
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -108,16 +109,29 @@ def compare(shapes, jobs, limit):
 
 
 def scaling():
-    print("| table | jobs | wall s | CPU s | MB |\n|---|---|---|---|---|")
-    runs = [
-        ("5,000 x 20", 1),
-        ("5,000 x 20", 2),
-        ("10,000 x 20", 2),
-        ("100,000 x 20", 2),
-        ("1,000,000 x 20", 2),
-    ]
-    for shape, jobs in runs:
-        print("| {} | {} | {:.2f} | {:.2f} | {:.0f} |".format(shape, jobs, *measure("weighin", shape, jobs)))
+    from weighin.tasks import one_blas_thread
+
+    print("| table | wall s | CPU s | MB |\n|---|---|---|---|")
+    for shape in ("10,000 x 20", "100,000 x 20", "1,000,000 x 20"):
+        print("| {} | {:.2f} | {:.2f} | {:.0f} |".format(shape, *measure("weighin", shape, 2)))
+    matrix, (X, y) = np.eye(400), SHAPES["5,000 x 20"]()
+
+    def products(jobs):
+        """Work that never needs Python's lock, and so shows the most that a second thread can give."""
+        with one_blas_thread(), ThreadPoolExecutor(jobs) as pool:
+            list(pool.map(lambda _: np.linalg.matrix_power(matrix, 2**10).sum(), range(16)))
+
+    works = {"5,000 x 20": lambda jobs: METHODS["weighin"](X, y, jobs=jobs), "matrix products": products}
+    print("\n| median of 15 turns | one thread, s | two threads, s | ratio |\n|---|---|---|---|")
+    turns = [[[_seconds(work, jobs) for jobs in (1, 2)] for work in works.values()] for _ in range(16)]
+    for name, (one, two) in zip(works, np.median(turns[1:], axis=0), strict=True):
+        print(f"| {name} | {one:.2f} | {two:.2f} | {one / two:.2f} |")
+
+
+def _seconds(work, jobs):
+    start = time.perf_counter()
+    work(jobs)
+    return time.perf_counter() - start
 
 
 def main():
