@@ -92,19 +92,19 @@ def test_polishing_leaves_a_poor_set_and_keeps_forced_inputs():
     assert polished(Search(sample, (5,), rng), start).members == (2, 5, 7)
 
 
-def test_the_kept_network_carries_a_smooth_trend_further_than_a_grown_one():
-    """Five bands share a level, and the target is a ratio of their small differences."""
+def test_the_kept_network_fits_a_smooth_function_of_bands_better_than_a_grown_one():
+    """Five bands share a level, and it scales what their small differences give."""
     rng = np.random.default_rng(0)
-    parts = rng.normal(size=(350, 5)) * np.repeat([1, 2.5], [150, 200])[:, None]
+    parts = rng.normal(size=(450, 5))
     X = parts * [1, 0.1, 0.03, 0.01, 0.003] @ np.linalg.qr(rng.normal(size=(5, 5)))[0]
-    X, y = X / X[:150].std(axis=0), (parts[:, 2] + parts[:, 4]) * np.exp(0.15 * parts[:, 0])
+    X, y = X / X[:150].std(axis=0), (parts[:, 2] + parts[:, 4]) * np.exp(0.3 * parts[:, 0])
     sample = Sample.of(X[:150], np.arange(5), y[:150, None] + rng.normal(0, 0.05, (150, 1)), classes=False)
     whitened = X @ np.linalg.inv(sqrtm(np.cov(X[:150].T)))
     grown = replace(sample, columns=whitened[:150].astype(np.float32), centres=np.zeros(5))
     kept = [sample.fit((0, 1, 2, 3, 4), rng)[0].predict(X[150:]) for _ in range(5)]
     alone = [grown.fit_all(rng).predict(whitened[150:]) for _ in range(5)]
     errors = np.mean((np.array([kept, alone])[..., 0] - y[150:]) ** 2, axis=(1, 2))
-    assert errors[0] < 0.8 * errors[1]
+    assert errors[0] < errors[1] / 2
 
 
 def test_the_size_is_the_smallest_within_one_standard_error():

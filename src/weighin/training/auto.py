@@ -56,7 +56,7 @@ def fit_network(batch: Batch, owners: Ints, rng: np.random.Generator, style: Sty
 def fit_smooth(batch: Batch, rng: np.random.Generator) -> Trained:
     """A fully connected network from small random weights, for a few decorrelated columns.
 
-    Its units stay broad, so it carries a smooth trend past the last row better than a grown network does.
+    Its units stay broad and read every column, which suits a smooth function of mixed columns, such as bands.
     """
     width, outputs = len(batch.columns), len(batch.targets)
     most = (_MOST_WEIGHTS + 16 * outputs) // (width + outputs)
