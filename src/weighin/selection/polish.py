@@ -24,21 +24,23 @@ def polished(search: Search, guide: Guide) -> Guide:
     judges = {
         guide.members: [Guide.fresh(sample, guide.members, search.rng).trained() for _ in range(_JUDGES)]
     }
-    tried, waiting = set(judges), dict.fromkeys(judges)
+    tried, left = set(judges), set[Members]()
 
     def cost(members: Members) -> float:
         return sum(one.cost for one in judges[members])
 
     for _ in range(turns):
-        start = min(waiting, key=cost, default=None)
+        start = min((members for members in judges if members not in left), key=cost, default=None)
         if start is None or cost(start) > min(map(cost, judges)) + _LUCK * _JUDGES:
             break
-        del waiting[start]
-        judges[start] = [one.trained() for one in judges[start]]
-        for members in list(search.swaps(judges[start], tried, _SWAPS_FOR_A_MEMBER))[:_SWAPS]:
+        left.add(start)
+        guides = judges[start] = [one.trained() for one in judges[start]]
+        for members in list(search.swaps(guides, tried, _SWAPS_FOR_A_MEMBER))[:_SWAPS]:
             tried.add(members)
-            if moved := _moved(search, judges[start], members):
-                judges[members], waiting[members] = moved, None
+            if moved := _moved(search, guides, members):
+                judges[members] = moved
+            if len(judges) > turns:
+                del judges[max(judges, key=cost)]  # It can never have a turn, and guides are large.
     return min(judges[min(judges, key=cost)], key=lambda one: one.cost)
 
 
