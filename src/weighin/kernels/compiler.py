@@ -14,7 +14,7 @@ _OPTIONS = {
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
     "no_rewrites": True,
-    "_nrt": False,  # No counting of references, which would double the time to compile.
+    "_nrt": False,  # Kernels allocate nothing, so there are no references to count, and less to compile.
 }
 _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 _EDITION = hashlib.sha256(_SOURCES).hexdigest()[:8]

@@ -45,10 +45,7 @@ class Shifter:
                 outputs[layer, :, draw, start:stop] = network.finish(sums).T
         if not tiles:
             return outputs.transpose(0, 2, 3, 1)
-        columns, shifts, scratch = (
-            np.ascontiguousarray(columns),
-            np.ascontiguousarray(shifts),
-            np.empty((2, _TILE_ROWS)),
-        )
+        columns, shifts = np.ascontiguousarray(columns), np.ascontiguousarray(shifts)
+        scratch = np.empty((2, _TILE_ROWS))
         add_outputs(columns, which, shifts, self._first, self._second, np.array(tiles), scratch, outputs)
         return activate(last, outputs.transpose(0, 2, 3, 1))

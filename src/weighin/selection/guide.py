@@ -90,22 +90,11 @@ class Guide:
     def _stepped(self, damping: float) -> tuple["Guide", float]:
         point, size, precision, cost = self.point, self.point.wiring.size, self.precision, self.cost
         curvature, gradient = point.normal_equations(max(1000, 8 * size))
-        factor, moved, typical = (
-            np.empty((size, size)),
-            np.empty(size),
-            float(curvature.trace()) / size + 1e-9,
-        )
+        factor, moved = np.empty((size, size)), np.empty(size)
+        equations = (curvature, gradient, precision, point.parameters, self.decays)
+        typical = float(curvature.trace()) / size + 1e-9
         for _ in range(10):
-            algebra.step(
-                curvature,
-                gradient,
-                precision,
-                point.parameters,
-                self.decays,
-                damping / typical,
-                factor,
-                moved,
-            )
+            algebra.step(*equations, damping / typical, factor, moved)
             trial = Guide(self.members, Point(point.batch, point.wiring, moved))
             if trial.cost < cost:
                 return trial, damping / 4
