@@ -74,6 +74,13 @@ def test_inputs_that_act_only_together_or_in_waves_are_found():
     assert select(frame, np.cos(4 * frame.x2) + 0.2 * frame.x5 + 0.1 * noise, keep=1).inputs == ["x2"]
 
 
+def test_the_path_runs_from_small_sets_to_large_whatever_is_kept():
+    X = np.random.default_rng(0).normal(size=(60, 6))
+    chosen = weighin.select(X, X[:, :3].sum(axis=1), keep=3)
+    assert list(chosen.path.index) == [0, 1, 2, 3, 4, 5]
+    assert chosen.plot("path").axes[0].get_xlim()[0] < 1
+
+
 def test_noise_gives_no_inputs_and_no_score():
     frame, noise = table(60, 100)
     nothing, three = select(frame, noise), select(frame, noise, keep=3)

@@ -115,9 +115,10 @@ def _members(track: Track, size: int) -> Members:
 
 
 def _outputs(problem: Problem, folds: Sequence[Track]) -> dict[int, Floats]:
-    """Held-out network outputs for each size. With no input, they are the training rows' mean."""
+    """Held-out network outputs for each size, rising. With no input, they are the training rows' mean."""
     guesses = [problem.targets[problem.folds.fold != one.fold].mean(axis=0) for one in folds]
-    fitted = {size: _joined(problem, [one.tried[size].outputs for one in folds]) for size in folds[0].tried}
+    sizes = sorted(folds[0].tried)
+    fitted = {size: _joined(problem, [one.tried[size].outputs for one in folds]) for size in sizes}
     return {0: _joined(problem, guesses), **fitted}
 
 
