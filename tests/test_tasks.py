@@ -34,7 +34,6 @@ def test_blas_has_one_thread_inside_and_gets_its_own_back():
         assert blas_threads() == before
 
 
-@pytest.mark.filterwarnings("ignore:.*been cancelled")
 @pytest.mark.usefixtures("threads")
 def test_an_interrupt_abandons_the_tasks_that_have_not_started():
     started = []

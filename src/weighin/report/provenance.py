@@ -5,10 +5,6 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 
-import numba
-import numpy
-import scipy
-
 
 @dataclass(frozen=True)
 class Provenance:
@@ -24,5 +20,5 @@ def current_provenance(command: str = "") -> Provenance:
 
 @cache
 def _versions() -> tuple[tuple[str, str], ...]:
-    packages = ((package.__name__, package.__version__) for package in (numpy, scipy, numba))
-    return (("weighin", version("weighin")), *packages, ("Python", platform.python_version()))
+    packages = ((name, version(name)) for name in ("weighin", "numpy", "scipy", "numba"))
+    return (*packages, ("Python", platform.python_version()))

@@ -6,7 +6,8 @@ import numpy as np
 
 from weighin.arrays import Floats, Ints
 from weighin.network.network import Network
-from weighin.training.auto import Fit, fit_network, fit_smooth
+from weighin.training.auto import fit_network, fit_smooth
+from weighin.training.evidence import Trained
 from weighin.training.layers import Layers
 from weighin.training.objective import Batch
 
@@ -65,7 +66,7 @@ class Sample:
         columns, (axes, spreads) = self.columns[:, which], self.axes(members)
         principal = axes / spreads
         nearest = principal @ axes.T * columns.std(axis=0)
-        fits = [(self._grown(columns @ nearest, which, rng).trained, nearest)]
+        fits = [(self._grown(columns @ nearest, which, rng), nearest)]
         if len(spreads):
             fits.append(
                 (fit_smooth(Batch.of(columns @ principal, self.targets, self.classes), rng), principal)
@@ -78,13 +79,11 @@ class Sample:
     def fit_all(self, rng: np.random.Generator) -> Network:
         """A network on every column as it stands, as the default analysis fits it."""
         which = np.arange(len(self.owners))
-        return self._unmixed(self._grown(self.columns, which, rng).trained.layers, which).network(
-            self.classes
-        )
+        return self._unmixed(self._grown(self.columns, which, rng).layers, which).network(self.classes)
 
-    def _grown(self, columns: Floats, which: Ints, rng: np.random.Generator) -> Fit:
+    def _grown(self, columns: Floats, which: Ints, rng: np.random.Generator) -> Trained:
         owners = np.unique(self.owners[which], return_inverse=True)[1]
-        return fit_network(Batch.of(columns, self.targets, self.classes), owners, rng)
+        return fit_network(Batch.of(columns, self.targets, self.classes), owners, rng).trained
 
     def _unmixed(self, layers: Layers, which: Ints, mixing: Floats | None = None) -> Layers:
         """For the columns as they were before centring and `mixing`."""
