@@ -68,7 +68,38 @@ def test_threads_join_only_once_a_task_proves_long(monkeypatch):
     assert len(set(Runner(2).map("", where, [0.3, 0.3, 0]))) == 2
     assert set(Runner(1).map("", where, [0.02] * 3)) == {threading.get_ident()}
     monkeypatch.setattr("weighin.threads._WORTH_THREADS", 30)
-    assert len(set(Runner(2).map("", where, [0.01] * 6))) == 1
+    assert set(Runner(2).map("", where, [0.01] * 6)) == {threading.get_ident()}
+
+
+def test_heavy_tasks_run_side_by_side_from_the_start(monkeypatch):
+    monkeypatch.setattr("weighin.threads._WORTH_THREADS", 30)
+    meeting = threading.Barrier(3, timeout=10)
+    assert sorted(Runner(3).map("", lambda _: meeting.wait(), range(3), heavy=True)) == [0, 1, 2]
+
+
+def test_the_first_error_by_order_is_raised_whichever_thread_meets_one_first():
+    def fail(item):
+        time.sleep(0.1 * (item == 1) + 0.03 * (item == 0))
+        if item:
+            raise InputError(f"task {item}")
+
+    with pytest.raises(InputError, match="task 1"):
+        Runner(2).map("", fail, range(3), heavy=True)
+
+
+def test_ctrl_c_in_the_callers_own_task_does_not_wait_for_the_helpers():
+    caller, meeting, released, ended = threading.get_ident(), threading.Barrier(2), threading.Event(), []
+
+    def work(item):
+        meeting.wait(10)
+        if threading.get_ident() == caller:
+            raise KeyboardInterrupt
+        ended.append(released.wait(10))
+
+    with pytest.raises(KeyboardInterrupt):
+        Runner(2).map("", work, range(2), heavy=True)
+    assert not ended
+    released.set()
 
 
 @pytest.mark.parametrize("error", [IndexError, InputError])

@@ -41,23 +41,29 @@ class Runner:
             raise InputError(f"jobs must be a number of threads, or -1 for every core; got {self.jobs!r}.")
 
     def map(
-        self, stage: str, function: Callable[..., Outcome], items: Sequence[Item], *shared: Any
+        self,
+        stage: str,
+        function: Callable[..., Outcome],
+        items: Sequence[Item],
+        *shared: Any,
+        heavy: bool = False,
     ) -> list[Outcome]:
         """`function(item, *shared)` for each item, in order.
 
         A cluster receives `shared` once, so big arrays belong there. `function` must be importable and
         take its randomness from its item: the outcome then does not depend on where it runs.
+        `heavy` tasks spend their time in kernels or on long arrays, so threads pay even when they are short.
         """
         tasks = [partial(_run, function, item) for item in items]
         outcomes: list[Outcome] = []
         self._tell(stage, 0, len(tasks))
-        with one_blas_thread(), closing(self._start(tasks, shared)) as running:
+        with one_blas_thread(), closing(self._start(tasks, shared, heavy)) as running:
             for outcome in running:
                 outcomes.append(outcome)
                 self._tell(stage, len(outcomes), len(tasks))
         return outcomes
 
-    def _start(self, tasks: Sequence[Callable[..., Any]], shared: Sequence[Any]) -> Any:
+    def _start(self, tasks: Sequence[Callable[..., Any]], shared: Sequence[Any], heavy: bool) -> Any:
         backend, _ = joblib.parallel.get_active_backend(prefer="threads")
         if hasattr(backend, "client"):
             return cluster.run_tasks(backend, tasks, shared, self._sent)
@@ -65,7 +71,7 @@ class Runner:
         if jobs == 1 or len(tasks) < 2:
             return (task(*shared) for task in tasks)
         if getattr(backend, "uses_threads", False):
-            return threads.run_tasks(tasks, shared, jobs)
+            return threads.run_tasks(tasks, shared, jobs, heavy)
         return joblib.Parallel(jobs, return_as="generator")(joblib.delayed(task)(*shared) for task in tasks)
 
     def _tell(self, stage: str, done: int, total: int) -> None:

@@ -31,14 +31,15 @@ def total_effect(
     model: Predictor, replacer: Replacer, inputs: Sequence[int], rng: np.random.Generator, rough: bool = False
 ) -> Effect:
     """The typical change in the prediction when `inputs` are together taken from another row."""
-    values = replacer.values[replacer.present(inputs)]
+    present = replacer.present(inputs)
+    values = replacer.values if present.all() else replacer.values[present]
     if rough:
         values = even_sample(values, 2000)
     rows = len(values)
     lenders = donors(
         np.ones(rows, bool), int(np.clip((_PAIRS // 10 if rough else _PAIRS) // rows, 2, rows - 1)), rng
     )
-    replacements = values[:, inputs][np.vstack([np.arange(rows), lenders])]
+    replacements = values[:, inputs].take(np.vstack([np.arange(rows), lenders]), axis=0)
     if isinstance(model, Model):
         each = model.predict_changed_each(values, inputs, replacements)
     else:

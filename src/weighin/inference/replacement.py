@@ -12,6 +12,7 @@ from weighin.model.encoding import Encoding
 from weighin.training.objective import Batch, sample_rows
 
 _MOST_ROWS = 10_000
+_TALL_ROWS = 3000
 # Rarer levels of a category are modelled as one.
 _MOST_LEVELS = 12
 
@@ -22,7 +23,7 @@ def donors(usable: Flags, draws: int, rng: np.random.Generator) -> Ints:
     places = rng.integers(len(pool), size=len(usable))
     places[pool] = np.arange(len(pool))
     steps = 1 + np.arange(draws) % max(len(pool) - 1, 1)
-    return pool[(places + steps[:, None]) % len(pool)]
+    return pool.take(places + steps[:, None], mode="wrap")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,15 @@ class Replacer:
     encoding: Encoding
     values: Floats
     places: Ints | None = None
+
+    @property
+    def tall(self) -> bool:
+        """Whether a call on a column outlasts the handing over of Python's lock, so that threads pay."""
+        return len(self.values) >= _TALL_ROWS
+
+    @cached_property
+    def _has_gaps(self) -> Flags:
+        return np.asarray(np.isnan(self.values).any(axis=0))
 
     @cached_property
     def columns(self) -> Floats:
@@ -64,15 +74,16 @@ class Replacer:
         """Rows that have these inputs, taking them in turn for as long as a quarter of the rows is left."""
         usable = np.ones(len(self.values), bool)
         for turn, position in enumerate(inputs):
-            fewer = usable & ~np.isnan(self.values[:, position])
-            if fewer.sum() >= (max(len(usable) / 4, 5) if turn else 2):
-                usable = fewer
+            if self._has_gaps[position]:
+                fewer = usable & ~np.isnan(self.values[:, position])
+                if fewer.sum() >= (max(len(usable) / 4, 5) if turn else 2):
+                    usable = fewer
         return usable
 
     def free(self, inputs: Sequence[int], draws: int, rng: np.random.Generator) -> tuple[Floats, Flags]:
         """Other rows' values (draws x rows x inputs), and the rows on which they can be compared."""
         usable = self.present(inputs)
-        return self.values[:, inputs][donors(usable, draws, rng)], usable
+        return self.values[:, inputs].take(donors(usable, draws, rng), axis=0), usable
 
     def dependence(
         self, position: int, without: Sequence[int], rng: np.random.Generator, quick: bool
@@ -94,9 +105,8 @@ class Replacer:
         if not len(given) or not np.ptp(wanted, axis=0).any():
             return Dependence(np.tile(wanted.mean(axis=0), (len(self.values), 1)))
         columns, places = self.columns[:, given], None if self.places is None else self.places[rows]
-        return fit_dependence(
-            Batch.of(columns[rows], wanted, categorical, places), columns, owners[given], rng, quick
-        )
+        batch = Batch.of(columns if len(rows) == len(columns) else columns[rows], wanted, categorical, places)
+        return fit_dependence(batch, columns, owners[given], rng, quick)
 
     def conditional(
         self, dependences: dict[int, Dependence], draws: int, rng: np.random.Generator

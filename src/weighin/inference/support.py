@@ -43,7 +43,7 @@ def find_support(tester: Tester, named_groups: list[Members], runner: Runner, pr
     named = {member for members in named_groups for member in members}
     starts = [*named_groups, *((position,) for position in range(count) if position not in named)]
     busy = [members for members in starts if tester.read.intersection(members)]
-    tested = dict(zip(busy, runner.map("test", _test, busy, tester), strict=True))
+    tested = dict(zip(busy, runner.map("test", _test, busy, tester, heavy=tester.replacer.tall), strict=True))
     units = [tested.get(members) or tester.test(members) for members in starts]
     if not predictive:
         return Support(tuple(units), np.zeros(len(units), bool))

@@ -25,7 +25,7 @@ class Scale:
     lift: float = 1.0
 
     def forward(self, values: Floats) -> Floats:
-        values = np.clip(values, self.low, self.high)
+        values = self._limited(values)
         if self.bend:
             values = np.arcsinh((values - self.origin) / self.bend)
         return (values - self.centre) / self.spread
@@ -34,4 +34,7 @@ class Scale:
         values = scaled * self.spread + self.centre
         if self.bend:
             values = self.origin + self.lift * self.bend * np.sinh(np.clip(values, -700, 700))
-        return np.clip(values, self.low, self.high)
+        return self._limited(values)
+
+    def _limited(self, values: Floats) -> Floats:
+        return values if self.low == -np.inf and self.high == np.inf else np.clip(values, self.low, self.high)

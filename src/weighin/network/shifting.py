@@ -22,6 +22,7 @@ class Shifter:
         if self._compiled:
             first = np.hstack([np.vstack([one.weights[0], one.biases[0]]) for one in networks])
             self._first, self._second = first.T.copy(), np.vstack([one.weights[1] for one in networks])
+            self._biases = np.array([one.biases[1] for one in networks])
             self._units = np.cumsum([0, *(one.sizes[1] for one in networks)]).tolist()
 
     def outputs(self, columns: Floats, which: Ints, shifts: Floats, edges: Sequence[int] = ()) -> Floats:
@@ -35,7 +36,6 @@ class Shifter:
         for at, network in enumerate(self._networks):
             layer, start, stop = (0, edges[at], edges[at + 1]) if edges else (at, 0, rows)
             if self._compiled:
-                outputs[layer, ..., start:stop] = network.biases[1][:, None, None]
                 for top in range(start, stop, _TILE_ROWS):
                     tiles.append((*self._units[at : at + 2], top, min(top + _TILE_ROWS, stop), layer))
                 continue
@@ -46,6 +46,11 @@ class Shifter:
         if not tiles:
             return outputs.transpose(0, 2, 3, 1)
         columns, shifts = np.ascontiguousarray(columns), np.ascontiguousarray(shifts)
+        outputs[:] = (
+            np.repeat(self._biases.T, np.diff(edges), axis=1)[:, None]
+            if edges
+            else self._biases[..., None, None]
+        )
         scratch = np.empty((2, _TILE_ROWS))
         add_outputs(columns, which, shifts, self._first, self._second, np.array(tiles), scratch, outputs)
         return activate(last, outputs.transpose(0, 2, 3, 1))

@@ -45,15 +45,16 @@ class FoldFits:
     def of(cls, training: Training, runner: Runner) -> "FoldFits":
         """Two folds are tried first, to settle the style of all."""
         folds = range(int(training.folds.fold.max()) + 1)
-        trials = runner.map("trial", _try, folds[:2], training)
+        trials = runner.map("trial", _try, folds[:2], training, heavy=True)
         if any(style == DENSE for _, style in trials):
-            return cls(training, DENSE, runner.map("fit", _fit, folds, training, DENSE))
-        others = runner.map("fit", _fit, folds[2:], training, SPARSE)
+            return cls(training, DENSE, runner.map("fit", _fit, folds, training, DENSE, heavy=True))
+        others = runner.map("fit", _fit, folds[2:], training, SPARSE, heavy=True)
         return cls(training, SPARSE, [*([fit] for fit, _ in trials), *others])
 
     def refitted(self, allowed: Flags, runner: Runner) -> "FoldFits":
         """The same folds with only the `allowed` columns."""
-        fits = runner.map("refit", _refit, list(enumerate(self.fits)), self.training, self.style, allowed)
+        tasks = list(enumerate(self.fits))
+        fits = runner.map("refit", _refit, tasks, self.training, self.style, allowed, heavy=True)
         return FoldFits(self.training, self.style, fits)
 
     def networks(self) -> tuple[Network, ...]:

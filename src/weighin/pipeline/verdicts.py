@@ -71,8 +71,9 @@ def judge(
     """The verdicts overall and for each class. `names` are those that the user gave to groups."""
     pairs = zip(support.units, support.confirmed.tolist(), strict=True)
     tasks = [(unit.members, confirmed) for unit, confirmed in pairs if confirmed or unit.reliance.change > 0]
-    outcomes = dict(zip(tasks, runner.map("measure", _measure, tasks, measurer), strict=True))
-    table = _Table(measurer, support, {members: one for (members, _), one in outcomes.items()}, names, tested)
+    outcomes = runner.map("measure", _measure, tasks, measurer, heavy=measurer.replacer.tall)
+    measured = {members: one for (members, _), one in zip(tasks, outcomes, strict=True)}
+    table = _Table(measurer, support, measured, names, tested)
     classes = measurer.model.target.classes
     overall = table.verdicts(
         -1, np.array([unit.evidence.p_value for unit in support.units]), support.confirmed
