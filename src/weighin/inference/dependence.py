@@ -21,6 +21,8 @@ class Dependence:
     `fitted` is rows x 1 in network units or, for a category, rows x levels in probability. `unexplained` is
     the share of variance left, and `unexplained_linearly` what a plane through the same `parents` leaves.
     `parents` are inputs, strongest first, and `main` those with at least a quarter of the strongest's pull.
+    In time order, what is left may have a `drift`, shaped like `fitted`. A drifting input that moves in steps
+    has a `reach` instead: its stand-ins come from within that many rows.
     """
 
     fitted: Floats
@@ -28,6 +30,17 @@ class Dependence:
     unexplained_linearly: float = 1.0
     parents: tuple[int, ...] = ()
     main: tuple[int, ...] = ()
+    drift: Floats | None = None
+    reach: int = 0
+
+    @property
+    def informative(self) -> bool:
+        """Whether a stand-in is anything but the value of a random row."""
+        return bool(self.parents) or self.drift is not None or self.reach > 0
+
+    @property
+    def expected(self) -> Floats:
+        return self.fitted if self.drift is None else self.fitted + self.drift
 
 
 def fit_dependence(

@@ -6,7 +6,7 @@ import numpy as np
 
 from weighin.arrays import Flags, Floats, Ints
 
-_BLOCKS = 20
+BLOCKS = 20
 _WIDEST_GAP = 10
 
 
@@ -59,7 +59,7 @@ def shuffled_folds(rows: int, count: int, rng: np.random.Generator, strata: Floa
 
 def blocked_folds(rows: int, count: int) -> Folds:
     """Runs of neighbouring rows, dealt in turn."""
-    block = np.arange(rows) * min(max(_BLOCKS, count), rows) // rows
+    block = np.arange(rows) * min(max(BLOCKS, count), rows) // rows
     return Folds(block % count, block, in_order=True)
 
 

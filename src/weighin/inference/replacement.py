@@ -8,6 +8,8 @@ import numpy as np
 
 from weighin.arrays import Flags, Floats, Ints
 from weighin.inference.dependence import Dependence, fit_dependence
+from weighin.inference.drift import with_drift
+from weighin.inference.order import is_sorted
 from weighin.model.encoding import Encoding
 from weighin.training.objective import Batch, sample_rows
 
@@ -38,6 +40,10 @@ class Replacer:
     def tall(self) -> bool:
         """Whether a call on a column outlasts the handing over of Python's lock, so that threads pay."""
         return len(self.values) >= _TALL_ROWS
+
+    @cached_property
+    def _in_order(self) -> bool:
+        return self.places is not None and bool((np.diff(self.places) == 1).all())
 
     @cached_property
     def _has_gaps(self) -> Flags:
@@ -88,50 +94,64 @@ class Replacer:
     def dependence(
         self, position: int, without: Sequence[int], rng: np.random.Generator, quick: bool
     ) -> Dependence:
-        """Model one input from all inputs except `without`, which includes it."""
+        """Model one input from all inputs except `without`, which includes it, and from its own drift."""
+        inputs, rows = self.encoding.inputs, np.flatnonzero(self.present([position]))
+        found = self._from_others(position, without, rows, rng, quick)
+        # The drift of an input that the table is sorted by is that input itself.
+        if not self._in_order or is_sorted(self.values[:, position], False):
+            return found
+        numbers = self.encoding.columns_of([parent for parent in found.parents if not inputs[parent].levels])
+        parents = None if inputs[position].levels else self.columns[:, numbers]
+        return with_drift(found, rows, self._wanted(position, rows), parents)
+
+    def _from_others(
+        self, position: int, without: Sequence[int], rows: Ints, rng: np.random.Generator, quick: bool
+    ) -> Dependence:
         owners = self.encoding.owners
         given = np.flatnonzero(~np.isin(owners, without))
-        rows = np.flatnonzero(self.present([position]))
         rows = rows[sample_rows(len(rows), _MOST_ROWS, rng, self.places is not None)]
-        categorical = bool(self.encoding.inputs[position].levels)
-        if categorical:
-            pooled = self._pooled_levels(position)
-            wanted = np.eye(pooled.max() + 1)[pooled[np.nan_to_num(self.values[rows, position]).astype(int)]]
-        else:
-            wanted = self.columns[rows, self.encoding.columns_of([position])[0], None].astype(float)
+        categorical, wanted = bool(self.encoding.inputs[position].levels), self._wanted(position, rows)
         if categorical and (source := self._determining(position, without, rows)) is not None:
-            chances = np.eye(pooled.max() + 1)[pooled[np.nan_to_num(self.values[:, position]).astype(int)]]
-            return Dependence(chances, 0.0, 0.0, (source,), (source,))
+            return Dependence(self._wanted(position, slice(None)), 0.0, 0.0, (source,), (source,))
         if not len(given) or not np.ptp(wanted, axis=0).any():
             return Dependence(np.tile(wanted.mean(axis=0), (len(self.values), 1)))
         columns, places = self.columns[:, given], None if self.places is None else self.places[rows]
         batch = Batch.of(columns if len(rows) == len(columns) else columns[rows], wanted, categorical, places)
         return fit_dependence(batch, columns, owners[given], rng, quick)
 
+    def _wanted(self, position: int, rows: Ints | slice) -> Floats:
+        """An input in the form of `Dependence.fitted`."""
+        if not self.encoding.inputs[position].levels:
+            return self.columns[rows, self.encoding.columns_of([position])[0], None].astype(float)
+        pooled, levels = self._pooled_levels(position), np.nan_to_num(self.values[rows, position]).astype(int)
+        return np.asarray(np.eye(pooled.max() + 1)[pooled[levels]])
+
     def conditional(
         self, dependences: dict[int, Dependence], draws: int, rng: np.random.Generator
     ) -> tuple[Floats, Flags]:
         """Like `free`, but each draw keeps what the other inputs imply, and takes only the rest from a donor.
 
-        Donors have a similar prediction, so the spread may change with the level. A group shares its donors.
+        Donors have a similar prediction, so the spread may change with the level, or lie within the `reach`.
+        A group shares its donors.
         """
         parents = [parent for dependence in dependences.values() for parent in dependence.parents]
         usable = self.present(list(dict.fromkeys([*dependences, *parents])))
-        leading = min(dependences.values(), key=lambda dependence: dependence.unexplained)
-        lenders = (
-            _neighbours(leading.fitted[:, 0], usable, draws, rng)
-            if leading.parents
-            else donors(usable, draws, rng)
-        )
+        leading, rows = min(dependences.values(), key=lambda one: one.unexplained), int(usable.sum())
+        if reach := max(dependence.reach for dependence in dependences.values()):
+            lenders = _neighbours(np.arange(len(usable), dtype=float), usable, 2 * reach + 1, draws, rng)
+        elif leading.parents:
+            lenders = _neighbours(leading.fitted[:, 0], usable, max(20, int(2 * np.sqrt(rows))), draws, rng)
+        else:
+            lenders = donors(usable, draws, rng)
         drawn = np.empty((draws, len(usable), len(dependences)))
         for at, (position, dependence) in enumerate(dependences.items()):
             one, own = self.encoding.inputs[position], self.values[:, position]
-            if not dependence.parents:
+            if not dependence.parents and dependence.drift is None:
                 drawn[..., at] = own[lenders]
             elif one.levels:
-                drawn[..., at] = self._levels(position, dependence.fitted, draws, rng)
+                drawn[..., at] = self._levels(position, dependence.expected, draws, rng)
             else:
-                fitted = dependence.fitted[:, 0]
+                fitted = dependence.expected[:, 0]
                 moved = one.scale.inverse(fitted + (one.encode(own)[:, 0] - fitted)[lenders])
                 drawn[..., at] = np.clip(moved, np.nanmin(own), np.nanmax(own))
         return drawn, usable
@@ -154,8 +174,8 @@ class Replacer:
 
     def _levels(self, position: int, chances: Floats, draws: int, rng: np.random.Generator) -> Floats:
         """Draws from the pooled levels' `chances`, and within the pool of rare levels by their frequency."""
-        pooled = self._pooled_levels(position)
-        picks = (rng.random((draws, len(chances), 1)) > chances.cumsum(axis=1)[:, :-1]).sum(axis=-1)
+        pooled, edges = self._pooled_levels(position), np.maximum(chances, 0).cumsum(axis=1)
+        picks = (rng.random((draws, len(chances), 1)) > edges[:, :-1] / edges[:, -1:]).sum(axis=-1)
         levels: Floats = np.argsort(pooled)[picks].astype(float)
         rare, last = np.flatnonzero(pooled == pooled.max()), picks == pooled.max()
         frequencies = np.array(self.encoding.inputs[position].frequencies)[rare] + 1e-12
@@ -163,11 +183,11 @@ class Replacer:
         return levels
 
 
-def _neighbours(fitted: Floats, usable: Flags, draws: int, rng: np.random.Generator) -> Ints:
-    """Draws x rows of usable rows whose fitted values are near the row's own."""
+def _neighbours(fitted: Floats, usable: Flags, width: int, draws: int, rng: np.random.Generator) -> Ints:
+    """Draws x rows from the `width` usable rows whose fitted values are nearest to the row's own."""
     pool = np.flatnonzero(usable)
     pool = pool[np.argsort(fitted[pool] + 1e-9 * rng.random(len(pool)))]
-    width = min(len(pool), max(20, int(2 * np.sqrt(len(pool)))))
+    width = min(len(pool), width)
     places = np.empty(len(fitted), int)
     places[pool], places[~usable] = np.arange(len(pool)), np.searchsorted(fitted[pool], fitted[~usable])
     firsts = np.clip(places - width // 2, 0, len(pool) - width)

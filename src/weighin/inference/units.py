@@ -83,7 +83,7 @@ class Tester:
     ) -> Unit:
         read, replacer = [member for member in members if member in self.read], self.replacer
         dependences = {member: replacer.dependence(member, members, rng, quick) for member in read}
-        if not any(dependence.parents for dependence in dependences.values()):
+        if not any(dependence.informative for dependence in dependences.values()):
             evidence = reliance
         elif all(dependence.unexplained < 1e-5 for dependence in dependences.values()):
             evidence = Evidence.none(len(reliance.class_p_values))
