@@ -90,6 +90,39 @@ def shared_trend(rng):
     return Case(X, _target(rng, X) + trend)
 
 
+def _unmeasured(cause, useless):
+    """An unmeasured cause moves the target and the gain of a real input. The useless input is a clock."""
+
+    def case(rng):
+        X, course = _inputs(rng), cause(np.linspace(-1, 1, ROWS))
+        X["e"] = useless(rng, course)
+        return Case(X, _target(rng, X) + course * (1 + 0.8 * X["a"].to_numpy()))
+
+    return case
+
+
+def _follower(rng, course):
+    return course + 0.1 * rng.normal(size=ROWS)
+
+
+def _set_points(rng, _=None):
+    return rng.normal(size=10)[np.searchsorted(np.sort(rng.integers(ROWS, size=9)), np.arange(ROWS))]
+
+
+def ageing_gain(rng):
+    """Only the gain of a real input drifts, so the target's level shows nothing."""
+    X, trend = _inputs(rng), np.linspace(-1, 1, ROWS)
+    X["e"] = _follower(rng, trend)
+    return Case(X, _target(rng, X) + 0.8 * trend * X["a"].to_numpy())
+
+
+def real_set_point(rng):
+    """A real input changes only nine times, while an unmeasured cause wanders."""
+    X = _inputs(rng)
+    X["a"], X["e"] = _set_points(rng), _set_points(rng)
+    return Case(X, _target(rng, X, 0.3) + 0.4 * drift(rng, ROWS), strong=(0,))
+
+
 def batches(rng):
     """About twenty batches in a row; the useless input and an unmeasured cause change from batch to batch."""
     X, batch = _inputs(rng), np.searchsorted(np.sort(rng.integers(ROWS, size=19)), np.arange(ROWS))
@@ -190,6 +223,11 @@ CASES = {
     "drifting columns": drifting,
     "everything drifts": all_drifting,
     "shared trend": shared_trend,
+    "ageing plant": _unmeasured(np.negative, _follower),
+    "ageing gain alone": ageing_gain,
+    "seasons": _unmeasured(lambda time: np.sin(2 * np.pi * time), _follower),
+    "ageing, idle set point": _unmeasured(np.negative, _set_points),
+    "real set point": real_set_point,
     "batches": batches,
     "-9999 in an input": sentinels,
     "gross errors in y": gross_errors,

@@ -5,7 +5,7 @@ import pytest
 
 from benchmarks.awkward import drift
 from weighin.inference.folds import blocked_folds, grouped_folds, shuffled_folds
-from weighin.inference.order import drifting, is_sorted
+from weighin.inference.order import drifting, is_planned, is_sorted
 from weighin.inference.repeats import copied_rows
 
 RNG = np.random.default_rng(0)
@@ -39,6 +39,15 @@ def test_what_follows_from_sorting_is_not_drift():
     assert is_sorted(key[::-1], False)
     assert is_sorted(np.array([2.0, 2, 0, 1, 1]), True)
     assert not is_sorted(np.array([2.0, 0, 2]), True)
+
+
+def test_a_designed_factor_is_told_from_a_set_point():
+    factor = np.repeat([1.0, 0, 2] * 3, 20)
+    assert is_planned(factor, False)
+    assert is_planned(np.where(np.arange(180) % 17, factor, np.nan), False)
+    assert not is_planned(np.repeat([1.0, 0, 2, 0], [10, 70, 25, 40]), False)
+    assert not is_planned(np.repeat(RNG.normal(size=9), 20), False)
+    assert not is_planned(drift(RNG, 180), False)
 
 
 def test_a_rare_class_is_spread_over_the_folds():

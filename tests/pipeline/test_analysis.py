@@ -93,6 +93,8 @@ def test_equal_effects_are_tied(rng):
 
 def test_the_seed_alone_decides_the_numbers(rng, threads):
     X = rng.normal(size=(3000, 4))
+    X[:, 3] = X[:, 0] + 0.01 * X[:, 3]
+    X[:, 2] += X[:, 0]
     y = X[:, 0] * X[:, 1] + rng.normal(size=3000)
     before = np.random.get_state()[1].copy(), random.getstate()
     one, two, other = (
@@ -100,6 +102,7 @@ def test_the_seed_alone_decides_the_numbers(rng, threads):
     )
     pd.testing.assert_frame_equal(one, two, check_exact=True)
     assert not one.equals(other)
+    assert (one["verdict"] == "interchangeable").sum() == 2
     assert (np.random.get_state()[1] == before[0]).all()
     assert random.getstate() == before[1]
 
@@ -184,6 +187,36 @@ def test_a_date_column_restores_the_order_of_shuffled_rows(rng):
     assert (found.scheme.kind, found.scheme.column, found.scheme.drifting) == ("blocks", "day", ("b",))
 
 
+@pytest.mark.parametrize("form", ["number", "gaps", "grades", "set points", "classes"])
+def test_a_creeping_input_gets_no_credit_for_an_ageing_gain(form, rng):
+    age, X = np.linspace(0, 1, 600), pd.DataFrame(rng.normal(size=(600, 3)), columns=["a", "b", "clock"])
+    y = ((2 - 1.5 * age) * X["a"] + 0.8 * X["b"]).to_numpy() + 2 * age + 0.4 * rng.normal(size=600)
+    X["clock"] = 3 * age + 0.2 * X["clock"]
+    if form == "gaps":
+        X.loc[(rng.random(600) < 0.1) | (np.abs(age - 0.5) < 0.07), "clock"] = np.nan
+    elif form == "grades":
+        X["clock"] = pd.cut(X["clock"], 4, labels=list("pqrs"))
+    elif form == "set points":
+        X["clock"] = np.array([0.3, -1, 2, 0.9, 1.4])[np.searchsorted([0.1, 0.45, 0.6, 0.9], age)]
+    found = findings(X, np.where(y > 1, "high", "low") if form == "classes" else y)
+    assert 2 in found.targets[0].full_model.inputs_read
+    assert found.overall.verdict == ("matters", "matters", "no evidence")
+
+
+def test_a_drifting_input_leads_to_blocks_only_if_it_seems_to_matter(rng):
+    age, X = np.linspace(-1, 1, 1000), rng.normal(size=(1000, 2))
+    X[:, 1], noise = age + 0.1 * X[:, 1], 0.4 * rng.normal(size=1000)
+    idle, ageing = findings(X, X[:, 0] + noise), findings(X, (1 + 0.7 * age) * X[:, 0] + noise)
+    assert (idle.scheme.kind, ageing.scheme.kind) == ("shuffled", "blocks")
+    assert ageing.overall.verdict == ("matters", "no evidence")
+
+
+def test_a_slow_input_that_is_real_is_still_found(rng):
+    X = np.column_stack([drift(rng, 1000, 0.99), rng.normal(size=1000), drift(rng, 1000, 0.99)])
+    y = X[:, 0] + X[:, 1] + 0.4 * drift(rng, 1000, 0.99) + 0.3 * rng.normal(size=1000)
+    assert findings(X, y).overall.verdict == ("matters", "matters", "no evidence")
+
+
 def test_grouping_by_site_stops_a_site_trait_from_standing_in(rng):
     site = rng.integers(15, size=450)
     X = pd.DataFrame({"site": site, "a": rng.normal(size=450), "height": rng.normal(size=15)[site]})
@@ -208,7 +241,9 @@ def test_two_codings_of_a_category_with_many_levels_are_one_group(rng):
     assert findings(X, (site < 8) + 0.3 * rng.normal(size=400)).overall.verdict == ("interchangeable",) * 2
 
 
-def test_a_designed_experiment_in_standard_order_keeps_its_slowest_factors(rng):
+@pytest.mark.parametrize("labels", [[0.0, 1, 2], ["low", "medium", "high"]])
+def test_a_designed_experiment_in_standard_order_keeps_its_slowest_factors(labels, rng):
     X = np.array(list(itertools.product([0.0, 1], [0, 1], [0, 1, 2], [0, 1, 2], [0, 1, 2])))
-    verdicts = findings(X, X @ [1, 1, 0.5, 0.5, 0] + 0.4 * rng.normal(size=len(X))).overall.verdict
+    y = X @ [1, 1, 0.5, 0.5, 0] + 0.4 * rng.normal(size=len(X))
+    verdicts = findings(pd.DataFrame(np.array(labels)[X.astype(int)]), y).overall.verdict
     assert verdicts == (*["matters"] * 4, "no evidence")

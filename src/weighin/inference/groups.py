@@ -11,6 +11,7 @@ import numpy as np
 
 from weighin.inference.units import FALSE_DISCOVERY_RATE, Tester, Unit
 from weighin.model.fitting import NEAR_COPY
+from weighin.tasks import Runner
 
 # An input with less than this share of its variance to itself has a close stand-in.
 CLOSE = 1 - NEAR_COPY**2
@@ -18,12 +19,14 @@ BEYOND_DOUBT = 1e-5
 _MOST_STEPS = 10
 
 
-def form_groups(tester: Tester, units: list[Unit], confirmed: list[Unit], named: set[int]) -> list[Unit]:
+def form_groups(
+    tester: Tester, units: list[Unit], confirmed: list[Unit], named: set[int], runner: Runner
+) -> list[Unit]:
     """The `confirmed` units with the groups that pass added. Inputs in `named` groups stay where they are."""
     count = len(tester.replacer.encoding.inputs)
     doubtful = [unit for unit in units if unit not in confirmed and _in_doubt(unit, count)]
     home = {member: unit for unit in confirmed for member in unit.members}
-    search = _Search(tester, count, home, named, {unit.members[0] for unit in doubtful})
+    search = _Search(tester, runner, count, home, named, {unit.members[0] for unit in doubtful})
     for unit in sorted(doubtful, key=lambda unit: -unit.reliance.change):
         if unit.members[0] not in named and unit.members[0] not in home and (group := search.widen(unit)):
             home.update(dict.fromkeys(group.members, group))
@@ -41,6 +44,7 @@ class _Search:
     """`home` gives the unit of each input confirmed so far, and `doubtful` the inputs needed but in doubt."""
 
     tester: Tester
+    runner: Runner
     count: int
     home: dict[int, Unit]
     named: set[int]
@@ -52,7 +56,7 @@ class _Search:
             joining = self._near_copies(unit) or self._free_stand_ins(unit)
             if not joining:
                 break
-            unit = self.tester.test(tuple(sorted(joining.union(unit.members))))
+            unit = self.tester.test(tuple(sorted(joining.union(unit.members))), self.runner)
             if self._passes(unit):
                 return unit
             if not _in_doubt(unit, self.count):
@@ -60,7 +64,9 @@ class _Search:
         twins = {member for twin in self._confirmed_twins(start) for member in self.home[twin].members}
         if not twins:
             return None
-        joined = self.tester.test(tuple(sorted(twins.union(start.members, self._near_copies(start)))))
+        joined = self.tester.test(
+            tuple(sorted(twins.union(start.members, self._near_copies(start)))), self.runner
+        )
         return joined if self._passes(joined) else None
 
     def _passes(self, unit: Unit) -> bool:

@@ -17,8 +17,19 @@ def is_sorted(values: Floats, unordered: bool) -> bool:
     return bool(steps.any() and (steps.min() >= 0 or steps.max() <= 0))
 
 
-def drifting(columns: Floats, sorted_by: Floats | None = None) -> Flags:
-    """Which columns resemble their neighbouring rows more than chance allows.
+def is_planned(values: Floats, unordered: bool) -> bool:
+    """Whether a column is sorted, or takes a few levels in runs of equal length, as a designed factor does.
+
+    Its slow changes are then the order itself, and not a drift that something else might share by chance.
+    """
+    values = values[~np.isnan(values)]
+    runs = np.diff(np.flatnonzero(np.diff(values, prepend=np.nan, append=np.nan)))
+    even = len(runs) > 1 and np.abs(runs / np.median(runs) - 1).mean() < 0.1 and np.median(runs) > 1
+    return is_sorted(values, unordered) or bool(even and len(np.unique(values)) <= max(5, len(runs) / 2))
+
+
+def drifting(columns: Floats, sorted_by: Floats | None = None, margin: float = 1.0) -> Flags:
+    """Which columns resemble their neighbouring rows more than chance allows, by a factor of `margin`.
 
     Whatever follows from the table being sorted by the values `sorted_by` is taken out first.
     """
@@ -43,7 +54,7 @@ def drifting(columns: Floats, sorted_by: Floats | None = None) -> Flags:
         noise = np.maximum(
             power * np.sqrt(reach / rows_count), np.sqrt((products * products).sum(axis=0)) / 1.5
         )
-        limit = np.sqrt(2 * np.log(columns.shape[1]) + 7)
+        limit = margin * np.sqrt(2 * np.log(columns.shape[1]) + 7)
         found |= products.sum(axis=0) > np.maximum(limit * noise, 0.03 * reach * power)
     return np.asarray(found & (power > 1e-3 * rows_count * spread**2))
 

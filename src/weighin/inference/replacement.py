@@ -9,7 +9,7 @@ import numpy as np
 from weighin.arrays import Flags, Floats, Ints
 from weighin.inference.dependence import Dependence, fit_dependence
 from weighin.inference.drift import with_drift
-from weighin.inference.order import is_sorted
+from weighin.inference.order import is_planned
 from weighin.model.encoding import Encoding
 from weighin.training.objective import Batch, sample_rows
 
@@ -97,8 +97,7 @@ class Replacer:
         """Model one input from all inputs except `without`, which includes it, and from its own drift."""
         inputs, rows = self.encoding.inputs, np.flatnonzero(self.present([position]))
         found = self._from_others(position, without, rows, rng, quick)
-        # The drift of an input that the table is sorted by is that input itself.
-        if not self._in_order or is_sorted(self.values[:, position], False):
+        if not self._in_order or is_planned(self.values[:, position], bool(inputs[position].levels)):
             return found
         numbers = self.encoding.columns_of([parent for parent in found.parents if not inputs[parent].levels])
         parents = None if inputs[position].levels else self.columns[:, numbers]

@@ -49,7 +49,8 @@ def find_support(tester: Tester, named_groups: list[Members], runner: Runner, pr
         return Support(tuple(units), np.zeros(len(units), bool))
     wide = count > len(tester.replacer.values)
     passed = compress(units, benjamini_hochberg(np.array([unit.evidence.p_value for unit in units])))
-    confirmed = form_groups(tester, units, [unit for unit in passed if _stands_alone(unit, wide)], named)
+    alone = [unit for unit in passed if _stands_alone(unit, wide)]
+    confirmed = form_groups(tester, units, alone, named, runner)
     taken = {member for unit in confirmed for member in unit.members}
     others = [unit for unit in units if unit.members[0] not in taken]
     # Groups count as discoveries too. And with no twin left to hide, the usual evidence is enough.

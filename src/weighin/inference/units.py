@@ -8,7 +8,7 @@ from weighin.arrays import Flags, Floats
 from weighin.inference.dependence import Dependence
 from weighin.inference.held_out import Evidence, HeldOut
 from weighin.inference.replacement import Replacer
-from weighin.tasks import generator
+from weighin.tasks import Runner, generator
 
 FALSE_DISCOVERY_RATE = 0.05
 _MANY = 6
@@ -59,7 +59,8 @@ class Tester:
     read: frozenset[int]
     seed: int
 
-    def test(self, members: Members) -> Unit:
+    def test(self, members: Members, runner: Runner | None = None) -> Unit:
+        """A `runner` shares out the networks of a group's members."""
         held_out, replacer = self.held_out, self.replacer
         read = [member for member in members if member in self.read]
         nothing = Evidence.none(held_out.targets.shape[1] * held_out.classes)
@@ -71,18 +72,27 @@ class Tester:
             return Unit(members, reliance, reliance, {})
         # Planes are tried first. An input that fails against them needs no network to fail it, and in a
         # spectrum or a large group they leave too little for one to be worth its time.
-        unit = self._given_others(members, reliance, rng, quick=True)
+        planes = {member: replacer.dependence(member, members, rng, quick=True) for member in read}
+        unit = self._given_others(members, reliance, planes, rng)
         crowded = len(read) > _MANY or np.sum(replacer.correlations(read[:1]) > 0.99) > _MANY
         categories = all(replacer.encoding.inputs[member].levels for member in read)
         if crowded or categories or unit.evidence.p_value > 4 * FALSE_DISCOVERY_RATE:
             return unit
-        return self._given_others(members, reliance, rng, quick=False)
+        tasks = list(zip(read, rng.spawn(len(read)) if len(read) > 1 else [rng], strict=True))
+        if runner and len(tasks) > 1:
+            curves = runner.map("group", _curve, tasks, replacer, members)
+        else:
+            curves = [_curve(task, replacer, members) for task in tasks]
+        return self._given_others(members, reliance, dict(zip(read, curves, strict=True)), rng)
 
     def _given_others(
-        self, members: Members, reliance: Evidence, rng: np.random.Generator, quick: bool
+        self,
+        members: Members,
+        reliance: Evidence,
+        dependences: dict[int, Dependence],
+        rng: np.random.Generator,
     ) -> Unit:
-        read, replacer = [member for member in members if member in self.read], self.replacer
-        dependences = {member: replacer.dependence(member, members, rng, quick) for member in read}
+        read, replacer = list(dependences), self.replacer
         if not any(dependence.informative for dependence in dependences.values()):
             evidence = reliance
         elif all(dependence.unexplained < 1e-5 for dependence in dependences.values()):
@@ -96,3 +106,8 @@ class Tester:
         if len(read) == 1 and not one.levels:
             news = (one.encode(self.replacer.values[:, read[0]]) - one.encode(replacements[..., 0]))[..., 0]
         return self.held_out.test(read, replacements, usable, news)
+
+
+def _curve(task: tuple[int, np.random.Generator], replacer: Replacer, members: Members) -> Dependence:
+    member, rng = task
+    return replacer.dependence(member, members, rng, quick=False)

@@ -18,7 +18,7 @@ from weighin.model.model import Model, Target
 from weighin.model.sampling import even_rows
 from weighin.model.scale import Scale
 from weighin.network.network import Network
-from weighin.pipeline.findings import KEPT_ROWS, Findings, Note, Settings, TargetFindings
+from weighin.pipeline.findings import KEPT_ROWS, NO_EVIDENCE, Findings, Note, Settings, TargetFindings
 from weighin.pipeline.fitting import FoldFits, Training
 from weighin.pipeline.notes import correlation_notes, leak_notes, row_notes, target_notes
 from weighin.pipeline.prepare import FEWEST_ROWS, Prepared, prepare
@@ -36,13 +36,24 @@ def analyze_dataset(
     settings, runner = settings or Settings(), runner or Runner()
     with one_blas_thread():
         prepared = prepare(dataset, settings)
-        names = prepared.encoding.names
-        groups = {tuple(sorted(map(names.index, members))): name for name, members in dataset.groups}
-        columns = prepared.encoding.encode(prepared.values, kind=np.float32)
-        targets = tuple(
-            _analyze_target(_clean_rows(prepared, columns, at, settings.seed), groups, runner)
-            for at in range(len(prepared.targets))
-        )
+        findings = _analyze_prepared(dataset, prepared, settings, runner)
+        # A drift that is too weak to see in the target, or lies only in its answer to other inputs, can
+        # still be enough to confirm whichever input drifts too.
+        verdicts = zip(prepared.encoding.names, findings.overall.verdict, strict=True)
+        confirmed = frozenset(name for name, verdict in verdicts if verdict != NO_EVIDENCE)
+        if confirmed & prepared.clocks:
+            return _analyze_prepared(dataset, prepare(dataset, settings, confirmed), settings, runner)
+    return findings
+
+
+def _analyze_prepared(dataset: Dataset, prepared: Prepared, settings: Settings, runner: Runner) -> Findings:
+    names = prepared.encoding.names
+    groups = {tuple(sorted(map(names.index, members))): name for name, members in dataset.groups}
+    columns = prepared.encoding.encode(prepared.values, kind=np.float32)
+    targets = tuple(
+        _analyze_target(_clean_rows(prepared, columns, at, settings.seed), groups, runner)
+        for at in range(len(prepared.targets))
+    )
     overall = pooled([target.verdicts for target in targets])
     return Findings(
         targets,

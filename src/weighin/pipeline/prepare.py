@@ -1,6 +1,6 @@
 """From a data set to numbers and folds: copies counted once, inputs encoded, row order respected."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -8,7 +8,7 @@ import pandas as pd
 from weighin.arrays import Floats, Ints
 from weighin.errors import InputError
 from weighin.inference.folds import Folds, blocked_folds, grouped_folds, shuffled_folds
-from weighin.inference.order import drifting, is_sorted
+from weighin.inference.order import drifting, is_planned, is_sorted
 from weighin.inference.repeats import copied_rows
 from weighin.model.encoding import Encoding
 from weighin.model.fitting import fit_encoding, read_target
@@ -21,6 +21,8 @@ from weighin.tasks import generator
 FEWEST_ROWS = 10
 _FEWEST_GROUPS = 5
 _FEWEST_ORDERED = 40
+# An input's drift decides by itself only at this multiple of the usual evidence, which chance never gives.
+_PLAINLY = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,7 @@ class Prepared:
     """The rows to analyse, in time order where there is one.
 
     `observed` is rows x targets, NaN where missing, and `kept` gives each row's position in the data set.
+    `clocks` are the inputs that plainly drift, although the rows are shuffled because no target seemed to.
     """
 
     encoding: Encoding
@@ -39,9 +42,11 @@ class Prepared:
     folds: Folds
     scheme: Scheme
     notes: tuple[Note, ...]
+    clocks: frozenset[str]
 
 
-def prepare(dataset: Dataset, settings: Settings) -> Prepared:
+def prepare(dataset: Dataset, settings: Settings, confirmed: frozenset[str] = frozenset()) -> Prepared:
+    """A target is taken to drift if one of the inputs `confirmed` so far does."""
     if settings.folds < 2:
         raise InputError(f"At least 2 folds are needed; got {settings.folds}.")
     labels = [cells for cells in (dataset.group_by, dataset.time) if cells is not None]
@@ -57,7 +62,8 @@ def prepare(dataset: Dataset, settings: Settings) -> Prepared:
         *(read_target(cells.iloc[kept]) for _, cells in dataset.targets.items()), strict=True
     )
     observed = np.hstack(parts)
-    order, folds, scheme = _Planner(dataset, settings, kept, encoding, values, targets, observed).plan()
+    planner = _Planner(dataset, settings, kept, encoding, values, targets, observed, confirmed)
+    order, folds, scheme = planner.plan()
     if order is not None:
         kept, values, observed = kept[order], values[order], observed[order]
     row_numbers, unlabelled = dataset.row_numbers[kept], dataset.unlabelled.index.to_numpy()
@@ -66,7 +72,8 @@ def prepare(dataset: Dataset, settings: Settings) -> Prepared:
         *row_notes("repeated_rows", copies, dataset.row_numbers),
         *cell_notes(encoding, values, row_numbers),
     )
-    return Prepared(encoding, values, targets, observed, kept, row_numbers, folds, scheme, notes)
+    clocks = frozenset(planner.clocks if scheme.kind == "shuffled" else ())
+    return Prepared(encoding, values, targets, observed, kept, row_numbers, folds, scheme, notes, clocks)
 
 
 def _numbers(cells: pd.Series) -> Floats:
@@ -91,6 +98,8 @@ class _Planner:
     values: Floats
     targets: tuple[Target, ...]
     observed: Floats
+    confirmed: frozenset[str]
+    clocks: set[str] = field(default_factory=set)
 
     @property
     def count(self) -> int:
@@ -131,9 +140,15 @@ class _Planner:
         sorted_by = None if key is None else self.values[order, key]
         columns = self.encoding.encode(self.values[order], kind=np.float32)
         slow = drifting(columns, sorted_by)
-        names = tuple(self.encoding.names[at] for at in np.unique(self.encoding.owners[slow]) if at != key)
+        inputs, owners = self.encoding.inputs, self.encoding.owners
+        names = tuple(inputs[at].name for at in np.unique(owners[slow]) if at != key)
         if not names:
             return ()
+        for at in np.unique(owners[drifting(columns, sorted_by, _PLAINLY)]):
+            if not is_planned(self.values[order, at], bool(inputs[at].levels)):
+                self.clocks.add(inputs[at].name)
+        if self.clocks & self.confirmed:
+            return names
         pairs = zip(self.targets, self.observed[order].T, strict=True)
         ranked = np.column_stack(
             [
@@ -144,7 +159,7 @@ class _Planner:
             ]
         )
         # Quick inputs hide the target's drift, so what they explain is taken out.
-        quick = ~slow & (self.encoding.owners != key)
+        quick = ~slow & (owners != key)
         if quick.any() and quick.sum() < len(columns) / 4:
             step = 1 + len(columns) // 20_000
             centred = columns[:, quick] - columns[:, quick].mean(axis=0)
