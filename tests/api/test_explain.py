@@ -50,6 +50,15 @@ def test_targets_add_the_score_and_the_test(X, y):
         explain(LINE, X, np.ones(250))
 
 
+def test_a_trend_that_an_input_shares_with_the_target_is_no_evidence(X, y):
+    trend = np.linspace(-3, 3, 250)
+    X[:, 2], leaning = trend + 0.1 * X[:, 2], Network([[[3.0], [-1.0], [1.0]]], [[1000.0]], ["linear"])
+    result = explain(leaning, X, y + trend)
+    assert result.table["verdict"][["x1", "x2", "x3"]].tolist() == ["matters", "matters", "no evidence"]
+    assert "allowed for drift along the rows in “x3”" in " ".join(str(result).split())
+    assert explain(leaning, X, np.where(np.arange(250) % 70, np.nan, y + trend)).score > 0.9
+
+
 def test_variables_in_rows_are_turned(X, y):
     pd.testing.assert_frame_equal(explain(LINE, X.T, y).table, explain(LINE, X, y).table)
     pd.testing.assert_frame_equal(explain(LINE, X.T).table, explain(LINE, X).table)

@@ -7,7 +7,7 @@ import numpy as np
 
 from weighin.arrays import Floats
 from weighin.errors import InputError
-from weighin.inference.folds import Folds
+from weighin.inference.folds import BLOCKS, Folds, blocked_folds
 from weighin.inference.held_out import HeldOut
 from weighin.inference.replacement import Replacer
 from weighin.inference.scores import baseline, beats_guessing, score
@@ -21,6 +21,7 @@ from weighin.model.sampling import even_rows
 from weighin.model.scale import Scale
 from weighin.pipeline.findings import KEPT_ROWS, Findings, Scheme, Settings, TargetFindings
 from weighin.pipeline.notes import correlation_notes, row_notes
+from weighin.pipeline.row_order import RowOrder
 from weighin.pipeline.verdicts import Measurer, judge, pooled
 from weighin.tables.records import Reading
 from weighin.tasks import Runner, one_blas_thread
@@ -39,15 +40,31 @@ def judge_model(
     """Findings for each of the model's targets. `observed` is rows x targets, a class as its position."""
     settings, runner = settings or Settings(), runner or Runner()
     with one_blas_thread():
+        scheme = _scheme(model, values, observed)
         targets = tuple(
             _judge_output(
-                model, at, values, None if observed is None else observed[:, [at]], settings, runner
+                model, at, values, None if observed is None else observed[:, [at]], scheme, settings, runner
             )
             for at in range(len(model.target.names))
         )
     overall = pooled([target.verdicts for target in targets])
-    return Findings(
-        targets, overall, Scheme("given", "asked", 1), settings, reading, (), value_ranges(values)
+    return Findings(targets, overall, scheme, settings, reading, (), value_ranges(values))
+
+
+def _scheme(model: Predictor, values: Floats, observed: Floats | None) -> Scheme:
+    """The test allows for drift wherever there is any to fear, since that costs the score nothing here."""
+    plain, target = Scheme("given", "asked", 1), model.target
+    if observed is None:
+        return plain
+    targets = [target] if target.classes else [Target((name,)) for name in target.names]
+    rows = RowOrder(_standardising(model.encoding, values), values, targets, observed)
+    if rows.sorted_target() is not None:
+        return plain
+    drifts = rows.drifts(rows.sorted_input())
+    return (
+        Scheme("given", "drift", 1, BLOCKS, drifting=drifts.inputs)
+        if drifts.in_target or drifts.clocks
+        else plain
     )
 
 
@@ -77,7 +94,13 @@ class _Output:
 
 
 def _judge_output(
-    model: Predictor, output: int, values: Floats, observed: Floats | None, settings: Settings, runner: Runner
+    model: Predictor,
+    output: int,
+    values: Floats,
+    observed: Floats | None,
+    scheme: Scheme,
+    settings: Settings,
+    runner: Runner,
 ) -> TargetFindings:
     classes, name = bool(model.target.classes), model.target.names[output]
     view = model if classes else _Output(model, output, Scale())
@@ -89,8 +112,9 @@ def _judge_output(
         )
     rows = np.flatnonzero(known)[even_rows(int(known.sum()), KEPT_ROWS)]
     values, observed = values[rows], None if observed is None else observed[rows]
-    predicted, replacer = view.predict(values), Replacer(_standardising(model.encoding, values), values)
-    folds = Folds(np.zeros(len(rows), int))
+    folds = blocked_folds(len(rows), 1) if scheme.blocks else Folds(np.zeros(len(rows), int))
+    predicted = view.predict(values)
+    replacer = Replacer(_standardising(model.encoding, values), values, folds.places)
     count = len(model.encoding.inputs)
     if observed is None:
         support, predictive, scores = (

@@ -8,21 +8,18 @@ import pandas as pd
 from weighin.arrays import Floats, Ints
 from weighin.errors import InputError
 from weighin.inference.folds import Folds, blocked_folds, grouped_folds, shuffled_folds
-from weighin.inference.order import drifting, is_planned, is_sorted
 from weighin.inference.repeats import copied_rows
 from weighin.model.encoding import Encoding
 from weighin.model.fitting import fit_encoding, read_target
 from weighin.model.model import Target
 from weighin.pipeline.findings import Note, Scheme, Settings
 from weighin.pipeline.notes import cell_notes, row_notes
+from weighin.pipeline.row_order import RowOrder
 from weighin.tables.records import Dataset
 from weighin.tasks import generator
 
 FEWEST_ROWS = 10
 _FEWEST_GROUPS = 5
-_FEWEST_ORDERED = 40
-# An input's drift decides by itself only at this multiple of the usual evidence, which chance never gives.
-_PLAINLY = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +59,7 @@ def prepare(dataset: Dataset, settings: Settings, confirmed: frozenset[str] = fr
         *(read_target(cells.iloc[kept]) for _, cells in dataset.targets.items()), strict=True
     )
     observed = np.hstack(parts)
-    planner = _Planner(dataset, settings, kept, encoding, values, targets, observed, confirmed)
+    planner = _Planner(dataset, settings, kept, RowOrder(encoding, values, targets, observed), confirmed)
     order, folds, scheme = planner.plan()
     if order is not None:
         kept, values, observed = kept[order], values[order], observed[order]
@@ -94,10 +91,7 @@ class _Planner:
     dataset: Dataset
     settings: Settings
     kept: Ints
-    encoding: Encoding
-    values: Floats
-    targets: tuple[Target, ...]
-    observed: Floats
+    rows: RowOrder
     confirmed: frozenset[str]
     clocks: set[str] = field(default_factory=set)
 
@@ -117,60 +111,29 @@ class _Planner:
             return self._in_blocks(None, "", None)
         for name, dates in dataset.dates.items():
             order = self._order_of(dates)
-            if names := self._drifting(order, None):
+            if names := self._drifting(self.rows.take(order), None):
                 return self._in_blocks(order, str(name), names)
-        for target, cells in zip(self.targets, self.observed.T, strict=True):
-            if is_sorted(cells, bool(target.classes)):
-                return self._shuffled(Scheme("shuffled", "sorted", self.count, column=target.names[0]))
-        inputs = enumerate(self.encoding.inputs)
-        key = next((at for at, one in inputs if is_sorted(self.values[:, at], bool(one.levels))), None)
-        if names := self._drifting(slice(None), key):
+        if (target := self.rows.sorted_target()) is not None:
+            return self._shuffled(Scheme("shuffled", "sorted", self.count, column=target))
+        key = self.rows.sorted_input()
+        if names := self._drifting(self.rows, key):
             return self._in_blocks(None, "", names)
         if key is None:
             return self._shuffled(Scheme("shuffled", "no_order", self.count))
-        return self._shuffled(Scheme("shuffled", "sorted", self.count, column=self.encoding.names[key]))
+        return self._shuffled(Scheme("shuffled", "sorted", self.count, column=self.rows.encoding.names[key]))
 
     def _order_of(self, times: pd.Series) -> Ints:
         return np.argsort(_numbers(times)[self.kept], kind="stable")
 
-    def _drifting(self, order: Ints | slice, key: int | None) -> tuple[str, ...]:
-        """The inputs that drift along `order`, provided that a target does too. `key` is a sorted input."""
-        if len(self.kept) < _FEWEST_ORDERED:
-            return ()
-        sorted_by = None if key is None else self.values[order, key]
-        columns = self.encoding.encode(self.values[order], kind=np.float32)
-        slow = drifting(columns, sorted_by)
-        inputs, owners = self.encoding.inputs, self.encoding.owners
-        names = tuple(inputs[at].name for at in np.unique(owners[slow]) if at != key)
-        if not names:
-            return ()
-        for at in np.unique(owners[drifting(columns, sorted_by, _PLAINLY)]):
-            if not is_planned(self.values[order, at], bool(inputs[at].levels)):
-                self.clocks.add(inputs[at].name)
-        if self.clocks & self.confirmed:
-            return names
-        pairs = zip(self.targets, self.observed[order].T, strict=True)
-        ranked = np.column_stack(
-            [
-                target.encode(cells[:, None])
-                if target.classes
-                else pd.Series(cells).rank(pct=True).fillna(0.5)
-                for target, cells in pairs
-            ]
-        )
-        # Quick inputs hide the target's drift, so what they explain is taken out.
-        quick = ~slow & (owners != key)
-        if quick.any() and quick.sum() < len(columns) / 4:
-            step = 1 + len(columns) // 20_000
-            centred = columns[:, quick] - columns[:, quick].mean(axis=0)
-            ranked = (
-                ranked - centred @ np.linalg.lstsq(centred[::step], ranked[::step] - ranked.mean(axis=0))[0]
-            )
-        return names if drifting(ranked, sorted_by).any() else ()
+    def _drifting(self, rows: RowOrder, key: int | None) -> tuple[str, ...]:
+        """The inputs that drift, provided that a target does too. The `clocks` among them are noted."""
+        drifts = rows.drifts(key)
+        self.clocks.update(drifts.clocks)
+        return drifts.inputs if drifts.in_target or drifts.clocks & self.confirmed else ()
 
     def _shuffled(self, scheme: Scheme) -> Plan:
         strata = next(
-            (self.observed[:, at] for at, target in enumerate(self.targets) if target.classes), None
+            (self.rows.observed[:, at] for at, target in enumerate(self.rows.targets) if target.classes), None
         )
         return (
             None,

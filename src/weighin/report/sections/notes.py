@@ -43,7 +43,8 @@ def note_text(note: Note, say: Words) -> str:
 
 def scheme_text(scheme: Scheme, say: Words) -> str:
     if scheme.kind == "given":
-        return say("scheme.given")
+        drift = say("scheme.drift_inputs", names=say.names(scheme.drifting, 4)) if scheme.drifting else ""
+        return say.sentences(say("scheme.given"), drift)
     by_column = scheme.kind == "blocks" and scheme.column
     how = say(
         f"scheme.{'time' if by_column else scheme.kind}",
@@ -52,7 +53,7 @@ def scheme_text(scheme: Scheme, say: Words) -> str:
         column=scheme.column,
     )
     if scheme.reason == "drift":
-        key = "drift_inputs" if scheme.kind == "shuffled" else "drift" if scheme.drifting else "drift_target"
+        key = "drift" if scheme.drifting else "drift_target"
         return say.sentences(how, say(f"scheme.{key}", names=say.names(scheme.drifting, 4)))
     return say.sentences(how, say(f"scheme.{scheme.reason}", column=scheme.column))
 
