@@ -76,7 +76,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["fit", "decoys"])
     parser.add_argument("--tables", nargs="+", default=NAMES)
-    parser.add_argument("--runs", type=int, default=4)
+    parser.add_argument("--runs", type=int, default=10)
     options = parser.parse_args()
     if options.part == "fit":
         fit(options.tables)

@@ -49,16 +49,18 @@ def methods_section(views: Sequence[View], provenance: Provenance) -> Section:
         seed=findings.settings.seed,
     )
     ranked = any(one.ranked for one in views)
+    in_order = findings.scheme.kind == "blocks" or findings.scheme.reason == "drift"
     steps = {
         "training": ""
         if view.given
         else say.sentences(say("methods.training"), scheme_text(findings.scheme, say)),
         "order": say("methods.order") if findings.scheme.kind == "blocks" else "",
         "test": say("methods.test_given" if view.given else "methods.test") if view.tested else "",
+        "drift": say("methods.drift") if view.tested and in_order else "",
         "effects": say("methods.effects_given" if view.given else "methods.effects") if ranked else "",
         "curves": say("methods.curves") if ranked else "",
     }
-    references = sorted(reference for step, text in steps.items() if text for reference in REFERENCES[step])
+    references = sorted(reference for step, text in steps.items() if text for reference in REFERENCES.get(step, []))
     blocks = [
         Text(say.sentences(opening, *steps.values())),
         Heading(say("methods.references")),
