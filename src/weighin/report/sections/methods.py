@@ -30,6 +30,7 @@ REFERENCES = {
         "Prais, S. J. and Winsten, C. B. (1954). Trend estimators and serial correlation. Cowles Commission "
         "Discussion Paper, Statistics 383."
     ],
+    "drift": [],
     "effects": [
         "Jansen, M. J. W. (1999). Analysis of variance designs for model output. Computer Physics "
         "Communications 117, 35–43."
@@ -60,7 +61,7 @@ def methods_section(views: Sequence[View], provenance: Provenance) -> Section:
         "effects": say("methods.effects_given" if view.given else "methods.effects") if ranked else "",
         "curves": say("methods.curves") if ranked else "",
     }
-    references = sorted(reference for step, text in steps.items() if text for reference in REFERENCES.get(step, []))
+    references = sorted(reference for step, text in steps.items() if text for reference in REFERENCES[step])
     blocks = [
         Text(say.sentences(opening, *steps.values())),
         Heading(say("methods.references")),
