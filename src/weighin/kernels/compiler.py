@@ -1,4 +1,7 @@
-"""How functions are compiled. Every line of a kernel lengthens a user's first run, so keep to plain loops."""
+"""How functions are compiled. Every line of a kernel lengthens a user's first run, so keep to plain loops.
+
+`min` and `max` each cost a compilation of their own.
+"""
 
 import hashlib
 from collections.abc import Callable

@@ -39,10 +39,12 @@ def select(
         if count < 0:
             continue
         if count:
-            balance += freedom * (rows - size - 1) * np.log(min(before / error, 1e7)) - price
+            fall = before / error
+            balance += freedom * (rows - size - 1) * np.log(fall if fall < 1e7 else 1e7) - price
         if balance > best_balance:
             best_balance, worthwhile = balance, count
-        if count >= min(len(picked), worthwhile + max(spare, _LOOK_AHEAD)) or error < 1e-12:
+        beyond = count - worthwhile
+        if count == len(picked) or (beyond >= spare and beyond >= _LOOK_AHEAD) or error < 1e-12:
             break
         best, highest = -1, 0.0
         for at in range(len(candidates)):
@@ -65,4 +67,4 @@ def select(
             break
         picked[count] = best
         add_scaled(basis[size + 1], 1.0, candidates[best])
-    return min(count, worthwhile + spare)
+    return count if count < worthwhile + spare else worthwhile + spare

@@ -32,7 +32,7 @@ def add_outputs(
             for column in range(len(columns)):
                 if weights[column]:
                     add_scaled(sums, weights[column], columns[column][start:])
-            for draw in range(shifts.shape[1]):
+            for draw in range(len(layer[0])):
                 if touched:
                     touched = False
                     fill(values, 0.0)
