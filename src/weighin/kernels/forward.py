@@ -4,7 +4,7 @@ import numpy as np
 
 from weighin.arrays import Floats, Ints
 from weighin.kernels.compiler import kernel
-from weighin.kernels.series import add_scaled, dot, scale
+from weighin.kernels.vectors import add_scaled, dot, scale
 
 # Picks that may fail to pay in a row, since some candidates are only useful as a pair.
 _LOOK_AHEAD = 3

@@ -5,7 +5,7 @@ import numpy as np
 from weighin.arrays import Floats, Ints
 from weighin.kernels.compiler import kernel
 from weighin.kernels.elementary import fast_exp
-from weighin.kernels.series import add_scaled, fill
+from weighin.kernels.vectors import add_scaled, fill
 
 
 @kernel

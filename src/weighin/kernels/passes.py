@@ -10,7 +10,8 @@ import numpy as np
 
 from weighin.arrays import Floats, Ints
 from weighin.kernels.compiler import kernel, part
-from weighin.kernels.series import activate, add_scaled, dot, fill
+from weighin.kernels.series import activate
+from weighin.kernels.vectors import add_scaled, dot, fill
 
 
 @kernel

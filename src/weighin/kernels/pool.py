@@ -4,7 +4,8 @@ import numpy as np
 
 from weighin.arrays import Floats, Ints
 from weighin.kernels.compiler import kernel
-from weighin.kernels.series import activate, add_scaled, fill
+from weighin.kernels.series import activate
+from weighin.kernels.vectors import add_scaled, fill
 
 # The range of a candidate's weight norm. One that looks at a single column may be as sharp as a threshold.
 _SOFTEST, _SHARPEST, _SHARPEST_ALONE = 0.4, 6.0, 16.0

@@ -8,34 +8,6 @@ from weighin.kernels.elementary import fast_tanh
 
 
 @part
-def add_scaled(total: Floats, weight: float, series: Floats) -> None:
-    factor = total.dtype.type(weight)
-    for row in range(len(total)):
-        total[row] += factor * series[row]
-
-
-@part
-def scale(series: Floats, weight: float) -> None:
-    factor = np.float32(weight)
-    for row in range(len(series)):
-        series[row] *= factor
-
-
-@part
-def dot(first: Floats, second: Floats) -> float:
-    total = np.float32(0)
-    for row in range(len(first)):
-        total += first[row] * second[row]
-    return np.float64(total)
-
-
-@part
-def fill(series: Floats, value: float) -> None:
-    for row in range(len(series)):
-        series[row] = value
-
-
-@part
 def activate(sums: Floats, gain: float) -> None:
     factor, offset = np.float32(gain), np.float32(1 - gain)
     for row in range(len(sums)):

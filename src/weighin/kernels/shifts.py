@@ -3,7 +3,7 @@
 from weighin.arrays import Floats, Ints
 from weighin.kernels.compiler import kernel
 from weighin.kernels.elementary import exact_tanh
-from weighin.kernels.series import add_scaled, fill
+from weighin.kernels.vectors import add_scaled, fill
 
 
 @kernel
