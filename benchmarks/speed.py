@@ -122,8 +122,8 @@ def scaling():
             list(pool.map(lambda _: np.linalg.matrix_power(matrix, 2**10).sum(), range(16)))
 
     works = {"5,000 x 20": lambda jobs: METHODS["weighin"](X, y, jobs=jobs), "matrix products": products}
-    print("\n| median of 15 turns | one thread, s | two threads, s | ratio |\n|---|---|---|---|")
-    turns = [[[_seconds(work, jobs) for jobs in (1, 2)] for work in works.values()] for _ in range(16)]
+    print("\n| median of 60 turns | one thread, s | two threads, s | ratio |\n|---|---|---|---|")
+    turns = [[[_seconds(work, jobs) for jobs in (1, 2)] for work in works.values()] for _ in range(61)]
     for name, (one, two) in zip(works, np.median(turns[1:], axis=0), strict=True):
         print(f"| {name} | {one:.2f} | {two:.2f} | {one / two:.2f} |")
 
