@@ -211,6 +211,16 @@ def test_a_drifting_input_leads_to_blocks_only_if_it_seems_to_matter(rng):
     assert ageing.overall.verdict == ("matters", "no evidence")
 
 
+def test_a_twin_of_the_sorting_column_does_not_lead_to_blocks(rng):
+    kind = np.repeat([0, 1, 2], [150, 70, 130])
+    site = np.concatenate([np.repeat([0, 1, 0, 2, 1], [20, 45, 15, 40, 30]), 3 + kind[150:]])
+    X = pd.DataFrame({"kind": np.array(list("abc"))[kind], "site": np.array(list("pqrstu"))[site]})
+    X["size"] = rng.normal(size=350)
+    found = findings(X, 2 * kind + X["size"].to_numpy() + 0.4 * rng.normal(size=350))
+    assert found.overall.verdict == ("interchangeable", "interchangeable", "matters")
+    assert found.scheme.kind == "shuffled"
+
+
 def test_a_slow_input_that_is_real_is_still_found(rng):
     X = np.column_stack([drift(rng, 1000, 0.99), rng.normal(size=1000), drift(rng, 1000, 0.99)])
     y = X[:, 0] + X[:, 1] + 0.4 * drift(rng, 1000, 0.99) + 0.3 * rng.normal(size=1000)

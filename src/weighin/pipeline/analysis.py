@@ -39,11 +39,21 @@ def analyze_dataset(
         findings = _analyze_prepared(dataset, prepared, settings, runner)
         # A drift that is too weak to see in the target, or lies only in its answer to other inputs, can
         # still be enough to confirm whichever input drifts too.
-        verdicts = zip(prepared.encoding.names, findings.overall.verdict, strict=True)
-        confirmed = frozenset(name for name, verdict in verdicts if verdict != NO_EVIDENCE)
+        confirmed = _confirmed_beyond_sorting(findings)
         if confirmed & prepared.clocks:
             return _analyze_prepared(dataset, prepare(dataset, settings, confirmed), settings, runner)
     return findings
+
+
+def _confirmed_beyond_sorting(findings: Findings) -> frozenset[str]:
+    """The confirmed inputs, but for those in a group with the input that the table is sorted by."""
+    confirmed = set()
+    for target in findings.targets:
+        groups = dict(zip(findings.inputs, target.verdicts.group, strict=True))
+        sorting = groups.get(findings.scheme.column) or None
+        pairs = zip(findings.inputs, target.verdicts.verdict, strict=True)
+        confirmed |= {name for name, verdict in pairs if verdict != NO_EVIDENCE and groups[name] != sorting}
+    return frozenset(confirmed)
 
 
 def _analyze_prepared(dataset: Dataset, prepared: Prepared, settings: Settings, runner: Runner) -> Findings:
