@@ -28,8 +28,13 @@ def is_planned(values: Floats, unordered: bool) -> bool:
     return is_sorted(values, unordered) or bool(even and len(np.unique(values)) <= max(5, len(runs) / 2))
 
 
-def drifting(columns: Floats, sorted_by: Floats | None = None, margin: float = 1.0) -> Flags:
-    """Which columns resemble their neighbouring rows more than chance allows, by a factor of `margin`.
+def drifting(columns: Floats, sorted_by: Floats | None = None) -> Flags:
+    """Which columns resemble their neighbouring rows more than chance allows."""
+    return drift_evidence(columns, sorted_by) > 1
+
+
+def drift_evidence(columns: Floats, sorted_by: Floats | None = None) -> Floats:
+    """Each column's likeness to its neighbouring rows, over the most that chance gives; 0 if it is slight.
 
     Whatever follows from the table being sorted by the values `sorted_by` is taken out first.
     """
@@ -45,7 +50,7 @@ def drifting(columns: Floats, sorted_by: Floats | None = None, margin: float = 1
     trend = np.ones((len(columns), 1)) if sorted_by is None else _trend_basis(sorted_by)
     columns -= trend @ np.linalg.lstsq(trend, columns)[0]
     power = (columns * columns).sum(axis=0)
-    rows_count, found = len(columns), np.zeros(columns.shape[1], bool)
+    rows_count, found = len(columns), np.zeros(columns.shape[1])
     for reach in (1, min(10, rows_count // 20 + 1)):
         totals = np.cumsum(columns, axis=0)
         before = totals[reach - 1 : -1] - np.vstack([0 * totals[:1], totals[: -reach - 1]])
@@ -54,9 +59,9 @@ def drifting(columns: Floats, sorted_by: Floats | None = None, margin: float = 1
         noise = np.maximum(
             power * np.sqrt(reach / rows_count), np.sqrt((products * products).sum(axis=0)) / 1.5
         )
-        limit = margin * np.sqrt(2 * np.log(columns.shape[1]) + 7)
-        found |= products.sum(axis=0) > np.maximum(limit * noise, 0.03 * reach * power)
-    return np.asarray(found & (power > 1e-3 * rows_count * spread**2))
+        limit, likeness = np.sqrt(2 * np.log(columns.shape[1]) + 7), products.sum(axis=0)
+        found = np.maximum(found, likeness * (likeness > 0.03 * reach * power) / (limit * noise + 1e-300))
+    return np.asarray(found * (power > 1e-3 * rows_count * spread**2))
 
 
 def _trend_basis(values: Floats) -> Floats:

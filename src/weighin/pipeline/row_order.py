@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from weighin.arrays import Flags, Floats, Ints
-from weighin.inference.order import drifting, is_planned, is_sorted
+from weighin.inference.order import drift_evidence, drifting, is_planned, is_sorted
 from weighin.model.encoding import Encoding
 from weighin.model.model import Target
 
@@ -55,11 +55,12 @@ class RowOrder:
         inputs, owners = self.encoding.inputs, self.encoding.owners
         sorted_by = None if key is None else self.values[:, key]
         columns = self.encoding.encode(self.values, kind=np.float32)
-        slow = drifting(columns, sorted_by)
+        evidence = drift_evidence(columns, sorted_by)
+        slow = evidence > 1
         names = tuple(inputs[at].name for at in np.unique(owners[slow]) if at != key)
         if not names:
             return Drifts()
-        plain = np.unique(owners[drifting(columns, sorted_by, _PLAINLY)])
+        plain = np.unique(owners[evidence > _PLAINLY])
         clocks = (
             inputs[at].name for at in plain if not is_planned(self.values[:, at], bool(inputs[at].levels))
         )
